@@ -1,0 +1,50 @@
+"""Exact algebraic statistics, with certificates that anyone can recheck."""
+
+from algkron import limits
+from algkron.certificates import verify
+from algkron.dimensions import dimension
+from algkron.errors import AlgkronError, CertificateError, InputError, TooLargeError
+from algkron.models.base import Model
+from algkron.models.combinations import hadamard, join, mixture, secant
+from algkron.models.hierarchical import (
+    graphical,
+    hierarchical,
+    independence,
+    interaction,
+    saturated,
+)
+from algkron.models.kronecker import kronecker, rbm
+from algkron.models.parametrization import parametrization
+from algkron.models.text import parse_model
+from algkron.models.toric import log_linear
+from algkron.models.veronese import segre_veronese, veronese
+from algkron.ranks import jacobian, jacobian_rank
+
+__all__ = [
+    "AlgkronError",
+    "CertificateError",
+    "InputError",
+    "Model",
+    "TooLargeError",
+    "dimension",
+    "graphical",
+    "hadamard",
+    "hierarchical",
+    "independence",
+    "interaction",
+    "jacobian",
+    "jacobian_rank",
+    "join",
+    "kronecker",
+    "limits",
+    "log_linear",
+    "mixture",
+    "parametrization",
+    "parse_model",
+    "rbm",
+    "saturated",
+    "secant",
+    "segre_veronese",
+    "verify",
+    "veronese",
+]

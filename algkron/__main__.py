@@ -1,0 +1,6 @@
+"""`python -m algkron`."""
+
+from algkron.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="algkron")

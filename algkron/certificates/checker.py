@@ -1,0 +1,71 @@
+"""The entry to the checker."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from algkron.certificates import dimension, format
+from algkron.certificates.format import Json, require
+from algkron.errors import CertificateError, InputError, TooLargeError, brief
+from algkron.models.base import Model
+from algkron.models.text import parse_model
+
+_KINDS = {"dimension": dimension.check}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim(Mapping[str, Any]):
+    """A checked claim. It equals the certificate's `claim`, whose fields are attributes too."""
+
+    kind: str
+    model: Model
+    statement: str
+    _fields: Json
+
+    def __getitem__(self, name: str) -> Any:
+        return self._fields[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self.__dict__.get("_fields", ()):
+            return self._fields[name]
+        raise AttributeError(name)
+
+    def __repr__(self) -> str:
+        return f"verified: {self.model.title} {self.statement}"
+
+
+def verify(certificate: Any) -> Claim:
+    """Check a certificate, given as a dict or as the path of a JSON file.
+
+    The model is rebuilt from its text and every bound is recomputed. Raises
+    `CertificateError` unless the evidence proves the claim.
+
+    >>> from algkron import dimension
+    >>> verify(dimension("rbm([3, 3], [2])").certificate)
+    verified: rbm([3, 3], 1) has dimension 7
+    """
+    if isinstance(certificate, str | os.PathLike):
+        certificate = format.load(certificate)
+    version, kind, text, claim, evidence = format.fields(
+        certificate, "the certificate", format=int, kind=str, model=str, claim=dict, evidence=dict
+    )
+    require(
+        version == format.FORMAT,
+        f"this release reads certificate format {format.FORMAT}, not {brief(version)}",
+    )
+    require(kind in _KINDS, f"unknown kind {brief(kind)}; the kinds are {', '.join(_KINDS)}")
+    try:
+        model = parse_model(text)
+    except (InputError, TooLargeError) as error:
+        raise CertificateError(f"the certificate's model is refused: {error}") from None
+    try:
+        return Claim(kind, model, _KINDS[kind](model, claim, evidence), dict(claim))
+    except InputError as error:
+        raise CertificateError(f"the evidence is not valid: {error}") from None

@@ -1,0 +1,74 @@
+"""The claim that a dimension lies between two bounds, and the evidence it accepts."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from algkron.certificates import (
+    coarsening,
+    count,
+    flattening,
+    format,
+    minor,
+    parts,
+    reduction,
+    separation,
+    symbolic,
+)
+from algkron.certificates.format import Json, require
+from algkron.errors import brief
+from algkron.models.base import Model
+
+MAX_DEPTH = 100
+
+_LOWER = {"minor": minor.bound}
+_UPPER = {
+    "count": count.bound,
+    "separation": separation.bound,
+    "flattening": flattening.bound,
+    "symbolic": symbolic.bound,
+}
+_NESTED = {"parts": parts.bound, "coarsening": coarsening.bound, "reduction": reduction.bound}
+
+
+def _rule(evidence: Any, rules: Mapping[str, Callable[..., int]]) -> Callable[..., int]:
+    require(isinstance(evidence, dict), f"evidence must be an object, got {brief(evidence)}")
+    name = evidence.get("by")
+    require(
+        isinstance(name, str) and name in rules,
+        f"the field 'by' of this evidence must be one of {', '.join(rules)}; got {brief(name)}",
+    )
+    return rules[name]
+
+
+def lower_bound(model: Model, evidence: Json) -> int:
+    """Return the lower bound on the dimension that some evidence proves."""
+    return _rule(evidence, _LOWER)(model, evidence)
+
+
+def upper_bound(model: Model, evidence: Json, depth: int = 0) -> int:
+    """Return the upper bound on the dimension that some evidence proves."""
+    require(depth <= MAX_DEPTH, "the evidence is nested too deeply")
+    inner = partial(upper_bound, depth=depth + 1)
+    nested = {name: partial(rule, upper=inner) for name, rule in _NESTED.items()}
+    return _rule(evidence, {**_UPPER, **nested})(model, evidence)
+
+
+def check(model: Model, claim: Json, evidence: Json) -> str:
+    """Check a dimension claim, and return it in words."""
+    return check_interval("dimension", lower_bound, model, claim, evidence)
+
+
+def check_interval(
+    what: str, lower_rule: Callable[[Model, Json], int], model: Model, claim: Json, evidence: Json
+) -> str:
+    """Check bounds on a quantity that is at most the dimension."""
+    lower, upper = format.fields(claim, "the claim", lower=int, upper=int)
+    below, above = format.fields(evidence, "the evidence", lower=dict, upper=dict)
+    proved = upper_bound(model, above)
+    require(upper >= proved, f"the evidence proves the upper bound {proved}, not {brief(upper)}")
+    proved = lower_rule(model, below)
+    require(lower <= proved, f"the evidence proves the lower bound {proved}, not {brief(lower)}")
+    if lower == upper:
+        return f"has {what} {lower}"
+    return f"has {what} from {brief(lower)} to {brief(upper)}"

@@ -1,0 +1,38 @@
+"""Upper bound: a separation puts the model in a product of determinantal varieties.
+
+If no facet meets both L and R, then for each state of the remaining variables the matrix
+p[x_L, x_R], with the weights divided out, has rank 1 on the hierarchical model. So it has
+rank at most k on its k-th secant, and m × n matrices of rank k have dimension k(m + n − k).
+"""
+
+from math import prod
+from typing import Any
+
+from algkron.certificates import format
+from algkron.certificates.format import Json, require
+from algkron.errors import CertificateError
+from algkron.models.base import Model
+from algkron.models.hierarchical import Hierarchical
+
+
+def sides(model: Hierarchical, left: Any, right: Any) -> tuple[set[int], set[int], set[int]]:
+    """Check that two groups of variables are separated; return them and the separator."""
+    count = len(model.sizes)
+    first, second = (set(format.indices(s, "a side", 1, count).tolist()) for s in (left, right))
+    require(not first & second, "the two sides share a variable")
+    for facet in model.facets:
+        if first.intersection(facet) and second.intersection(facet):
+            raise CertificateError(f"the facet {list(facet)} meets both sides of the separation")
+    return first, second, set(range(count)) - first - second
+
+
+def bound(model: Model, evidence: Json) -> int:
+    """Return the upper bound on the dimension."""
+    _, left, right = format.fields(evidence, "the separation", by=str, left=list, right=list)
+    cover = model.cover
+    if cover is None or not isinstance(cover.toric, Hierarchical):
+        raise CertificateError("a separation needs a model inside a mixture of a hierarchical one")
+    sizes = cover.toric.sizes
+    m, n, copies = (prod(sizes[v] for v in side) for side in sides(cover.toric, left, right))
+    k = min(cover.count, m, n)
+    return copies * k * (m + n - k) - 1

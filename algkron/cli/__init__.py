@@ -1,0 +1,19 @@
+"""The `algkron` command."""
+
+import click
+
+from algkron.cli import dimensions
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="algkron")
+def main() -> None:
+    """Exact algebraic statistics, with certificates.
+
+    Exit status: 0 done; 1 a claim is refuted or a certificate rejected; 2 bad input or
+    too large; 3 a claim is undecided.
+    """
+
+
+for _command in dimensions.COMMANDS:
+    main.add_command(_command)

@@ -1,0 +1,53 @@
+"""The commands `dim`, `verify` and `check`."""
+
+from collections import Counter
+
+import click
+
+from algkron import certificates
+from algkron.cli import common
+from algkron.dimensions.claims import read_claims
+from algkron.dimensions.search import METHODS, dimension
+
+
+@common.command("dim")
+@click.argument("model")
+@click.option("--method", type=click.Choice(METHODS), default="auto", show_default=True)
+@common.certificate_option
+@common.seed_option
+def dim(model: str, method: str, certificate: str | None, seed: int | None, as_json: bool) -> None:
+    """Compute the dimension of MODEL, such as "rbm(4, 2)"."""
+    result = dimension(model, method, seed=seed)
+    common.show(result, as_json)
+    common.save_certificate(result, certificate)
+
+
+@common.command("verify")
+@click.argument("file")
+def verify(file: str, as_json: bool) -> None:
+    """Recheck the certificate in FILE."""
+    common.show(certificates.verify(file), as_json)
+
+
+@common.command("check")
+@click.argument("file")
+@click.option("--strict", is_flag=True, help="Count a claim that is only probable as undecided.")
+@common.seed_option
+def check(file: str, strict: bool, seed: int | None, as_json: bool) -> int:
+    """Judge each [[claim]] in the TOML FILE: proved, probable, refuted or undecided."""
+    claims = read_claims(file)
+    verdicts = [claim.judge(seed) for claim in common.progress(claims, len(claims), "claim")]
+    tally: Counter[str] = Counter(verdict.status for verdict in verdicts)
+    if as_json:
+        common.show(verdicts, as_json)
+    else:
+        for verdict in verdicts:
+            click.echo(verdict)
+        order = ("proved", "probable", "refuted", "undecided")
+        click.echo(", ".join(f"{tally[name]} {name}" for name in order))
+    if tally["refuted"]:
+        return common.REJECTED
+    return common.UNDECIDED if tally["undecided"] or (strict and tally["probable"]) else 0
+
+
+COMMANDS = [dim, verify, check]

@@ -1,0 +1,160 @@
+"""`dimension`: raise a lower bound and lower an upper bound until they meet."""
+
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from algkron.certificates import coarsening, format, parts, reduction
+from algkron.certificates.dimension import upper_bound
+from algkron.certificates.format import Json
+from algkron.dimensions import flattenings
+from algkron.dimensions.result import Dimension, Status
+from algkron.dimensions.splits import separations
+from algkron.errors import InputError, PoleError, TooLargeError, brief
+from algkron.exact import inputs
+from algkron.models.base import Model
+from algkron.models.combinations import Join
+from algkron.models.kronecker import Kronecker
+from algkron.models.text import as_model
+from algkron.ranks import generic
+from algkron.ranks.sampling import find_witness
+
+METHODS = ("auto", "jacobian")
+
+
+class Bound(NamedTuple):
+    """A bound on a dimension, with its proof."""
+
+    value: int
+    evidence: Json
+
+
+class Search:
+    """Finds bounds for a model and for the related models that its proofs need.
+
+    The search only proposes upper bounds: each value comes from the checker.
+    """
+
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
+        self._known: dict[Model, tuple[Bound, Bound]] = {}
+        self._formulas: dict[Model, Bound] = {}
+
+    def bounds(self, model: Model) -> tuple[Bound, Bound]:
+        """Return the best lower and upper bounds that can be found."""
+        if model not in self._known:
+            upper = self.formula(model)
+            lower = self.minor(model, upper.value, thorough=False)
+            if lower.value < upper.value:
+                lower = self.raised(model, lower, upper)
+                upper = _least(model, upper, self._computed(model, lower.value), lower.value)
+            self._known[model] = lower, upper
+        return self._known[model]
+
+    def minor(self, model: Model, goal: int, thorough: bool) -> Bound:
+        """Return a lower bound from the Jacobian, stopping if it reaches `goal`."""
+        cone = model.projective
+        witness = find_witness(model, cone, goal + cone, self.rng, thorough)
+        evidence = {
+            "by": "minor",
+            "prime": witness.prime,
+            "point": witness.point.tolist(),
+            "states": witness.states.tolist(),
+        }
+        return Bound(witness.rank - cone, evidence)
+
+    def raised(self, model: Model, lower: Bound, upper: Bound) -> Bound:
+        """Try again for a lower bound, at a new point and with more states."""
+        again = self.minor(model, upper.value, thorough=True)
+        return again if again.value > lower.value else lower
+
+    def formula(self, model: Model) -> Bound:
+        """Return the best upper bound that takes no linear algebra."""
+        if model not in self._formulas:
+            count = Bound(model.expected, {"by": "count"})
+            self._formulas[model] = _least(model, count, self._closed_forms(model), -1)
+        return self._formulas[model]
+
+    def _closed_forms(self, model: Model) -> Iterator[Json]:
+        if smaller := reduction.reduced(model):
+            yield {"by": "reduction", "then": self.formula(smaller[0]).evidence}
+            return
+        for left, right in separations(model, useful=True):
+            yield {"by": "separation", "left": left, "right": right}
+        if whole := parts.split(model):
+            proofs = [self.formula(part).evidence for part in dict.fromkeys(whole.parts)]
+            if any(proof["by"] != "count" for proof in proofs) or whole.expected < model.expected:
+                yield {"by": "parts", "parts": proofs}
+
+    def _computed(self, model: Model, goal: int) -> Iterator[Json]:
+        if smaller := reduction.reduced(model):
+            yield {"by": "reduction", "then": self.bounds(smaller[0])[1].evidence}
+            return
+        if whole := parts.split(model):
+            proofs = [self.bounds(part)[1].evidence for part in dict.fromkeys(whole.parts)]
+            yield {"by": "parts", "parts": proofs}
+        if isinstance(model, Kronecker) and whole:
+            for left, right in separations(model, useful=False):
+                proof = self.formula(coarsening.coarser(model, left, right)).evidence
+                yield {"by": "coarsening", "left": left, "right": right, "then": proof}
+        if found := flattenings.search(model, goal, self.rng):
+            yield found
+        yield {"by": "symbolic"}
+
+    def expected(self, model: Model) -> int:
+        """Return the expected dimension; that of a join counts its parts' true dimensions."""
+        if not isinstance(model, Join):
+            return model.expected
+        return min(model.ambient, model.bound([self.bounds(p)[0].value for p in model.parts]))
+
+
+def _least(model: Model, best: Bound, proposals: Iterator[Json], goal: int) -> Bound:
+    """Check proposals until one reaches `goal`, and keep the best."""
+    with suppress(TooLargeError):
+        while best.value > goal and (evidence := next(proposals, None)):
+            with suppress(TooLargeError, PoleError):
+                if (value := upper_bound(model, evidence)) < best.value:
+                    best = Bound(value, evidence)
+    return best
+
+
+def dimension(model: Any, method: str = "auto", *, seed: int | None = None) -> Dimension:
+    """Compute the dimension of a model, or of the model that a text describes.
+
+    A discrete model's dimension is that in the probability simplex. The lower bound is a
+    rank of the Jacobian, and the upper bound a count or a proof of a defect; both are in
+    the certificate. `method="jacobian"` skips combinatorial shortcuts to the lower bound.
+
+    >>> dimension("mixture(independence([2, 2, 2, 2]), 3)")
+    mixture(independence([2, 2, 2, 2]), 3): dimension 13 (proved); expected 14, defect 1
+    """
+    model = as_model(model)
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"method must be 'auto' or 'jacobian', got {brief(method)}")
+    search = Search(inputs.generator(seed, repr(model)))
+    lower, upper = search.bounds(model)
+    status: Status = "bounds"
+    error = None
+    if lower.value < upper.value:
+        with suppress(TooLargeError):
+            cone = model.projective
+            estimate = generic.rational_rank(model, cone, upper.value + cone, search.rng)
+            for _ in range(3):
+                if lower.value < estimate.rank - cone:
+                    lower = search.raised(model, lower, upper)
+            if lower.value >= estimate.rank - cone:
+                status, error = "probable", estimate.error_bound
+    if lower.value > upper.value:
+        raise AssertionError(f"the bounds for {model.title} cross; please report this")
+    if lower.value == upper.value:
+        status, error = "proved", 0.0
+    expected = max(search.expected(model), lower.value)
+    certificate = format.certificate(
+        "dimension",
+        model,
+        {"lower": lower.value, "upper": upper.value},
+        {"lower": lower.evidence, "upper": upper.evidence},
+    )
+    defect = expected - lower.value
+    return Dimension(model, lower.value, upper.value, expected, defect, status, error, certificate)

@@ -1,0 +1,68 @@
+"""The ways in which a set of variables cuts a hierarchical model into independent groups."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import combinations, islice, product
+from math import prod
+
+from algkron.models.base import Model
+from algkron.models.hierarchical import Hierarchical
+from algkron.models.variables import Face, components
+
+_SEPARATORS = 1024  # sets of variables tried as separators, smallest first
+_GROUPINGS = 2048  # groupings tried for each separator
+
+
+@lru_cache(maxsize=32)
+def _cuts(model: Hierarchical) -> list[list[Face]]:
+    """For each set of variables that separates, the components that it leaves."""
+    variables = range(len(model.sizes))
+    faces = [*model.facets, *((v,) for v in variables)]
+    subsets = (s for k in range(len(variables) - 1) for s in combinations(variables, k))
+    cuts = []
+    for separator in islice(subsets, _SEPARATORS):
+        pieces = components(tuple(v for v in face if v not in separator) for face in faces)
+        piece_of = {v: i for i, piece in enumerate(pieces) for v in piece}
+        # A variable next to one piece at most could join that piece, which is stronger.
+        if len(pieces) > 1 and all(
+            len({piece_of[w] for face in faces if v in face for w in face if w in piece_of}) > 1
+            or any(w in separator for face in faces if v in face for w in face if w != v)
+            for v in separator
+        ):
+            cuts.append(pieces)
+    return cuts
+
+
+def groupings(model: Hierarchical, count: int) -> Iterator[list[list[int]]]:
+    """Yield `count` groups of variables that the remaining variables separate."""
+    for pieces in _cuts(model):
+        labellings = product(range(count), repeat=len(pieces) - 1)
+        for labels in islice(labellings, _GROUPINGS):
+            if list(dict.fromkeys((0, *labels))) == list(range(count)):
+                labelled = list(zip((0, *labels), pieces))
+                yield [
+                    sorted(v for label, piece in labelled if label == k for v in piece)
+                    for k in range(count)
+                ]
+
+
+def separations(model: Model, useful: bool) -> Iterator[tuple[list[int], list[int]]]:
+    """Yield two separated groups of variables whose bound could undercut the count.
+
+    With `useful`, keep only the one that gives the least bound on a mixture.
+    """
+    cover = model.cover
+    # With N states no such bound is below about 2√N.
+    if cover is None or cover.count == 1 or model.size > (model.expected + 1) ** 2:
+        return
+    if not isinstance(cover.toric, Hierarchical):
+        return
+    found = []
+    for left, right in groupings(cover.toric, 2):
+        m, n = (prod(cover.toric.sizes[v] for v in side) for side in (left, right))
+        k = min(cover.count if useful else 2, m, n)
+        size = model.size // (m * n) * k * (m + n - k)
+        if size <= model.expected:
+            found.append((size, left, right))
+    for _, left, right in sorted(found)[: 1 if useful else 32]:
+        yield left, right

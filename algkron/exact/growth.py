@@ -1,0 +1,99 @@
+"""A dry run of a parametrization that bounds its degree, its coefficients and its cost."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from algkron.exact.rings import Array, Ring
+
+
+class Size(NamedTuple):
+    """Bounds that hold for every entry of an array, written as a quotient in ℤ[θ].
+
+    The bits bound log₂ of the sum of the absolute values of the coefficients.
+    """
+
+    top_degree: int = 0
+    top_bits: int = 0
+    bottom_degree: int = 0
+    bottom_bits: int = 0
+
+
+def _size(a: Array) -> Size:
+    return a.flat[0] if a.size else Size()
+
+
+class Growth(Ring):
+    """A ring whose arrays hold one `Size`, broadcast to their shape.
+
+    `elements` counts the entries that a real run would produce. `pole_degree` and
+    `pole_bits` bound a nonzero polynomial that vanishes wherever that run would fail.
+    """
+
+    def __init__(self) -> None:
+        self.elements = self.pole_degree = self.pole_bits = 0
+
+    def _array(self, size: Size, shape: Sequence[int]) -> Array:
+        self.elements += prod(shape)
+        cell = np.empty((), dtype=object)
+        cell[()] = size
+        return np.broadcast_to(cell, tuple(shape))
+
+    def unknowns(self, count: int) -> Array:
+        """Return a column of independent variables."""
+        return self._array(Size(top_degree=1), (count, 1))
+
+    def constants(self, values: Any) -> Array:
+        values = np.asarray(values)
+        if values.dtype == object:
+            top = max(abs(q.numerator) for q in values.flat)
+            bottoms = {q.denominator for q in values.flat}
+        else:
+            top, bottoms = int(abs(values).max()), {1}
+        self.pole_bits += sum((bottom - 1).bit_length() for bottom in bottoms)
+        size = Size(0, max(top - 1, 0).bit_length(), 0, (max(bottoms) - 1).bit_length())
+        return self._array(size, values.shape)
+
+    def add(self, a: Array, b: Array) -> Array:
+        s, t = _size(a), _size(b)
+        size = Size(
+            max(s.top_degree + t.bottom_degree, t.top_degree + s.bottom_degree),
+            max(s.top_bits + t.bottom_bits, t.top_bits + s.bottom_bits) + 1,
+            s.bottom_degree + t.bottom_degree,
+            s.bottom_bits + t.bottom_bits,
+        )
+        return self._array(size, np.broadcast_shapes(a.shape, b.shape))
+
+    def mul(self, a: Array, b: Array) -> Array:
+        size = Size(*(s + t for s, t in zip(_size(a), _size(b))))
+        return self._array(size, np.broadcast_shapes(a.shape, b.shape))
+
+    def power(self, a: Array, exponents: Any) -> Array:
+        exponents, s = np.asarray(exponents), _size(a)
+        up, down = max(int(exponents.max()), 0), max(-int(exponents.min()), 0)
+        if down:
+            self.pole_degree += a.size * s.top_degree
+            self.pole_bits += a.size * s.top_bits
+        size = Size(*(max(up * x, down * y) for x, y in zip(s, s[2:] + s[:2])))
+        return self._array(size, np.broadcast_shapes(a.shape, exponents.shape))
+
+    def sum(self, a: Array) -> Array:
+        count, s = a.shape[0], _size(a)
+        size = Size(
+            s.top_degree + (count - 1) * s.bottom_degree,
+            s.top_bits + (count - 1) * s.bottom_bits + (count - 1).bit_length(),
+            count * s.bottom_degree,
+            count * s.bottom_bits,
+        )
+        return self._array(size, a.shape[1:])
+
+    def take(self, a: Array, index: np.ndarray) -> Array:
+        width = max(index.shape[1], a.shape[-1])
+        return self._array(_size(a), (len(index), *a.shape[1:-1], width))
+
+    def concatenate(self, arrays: Sequence[Array]) -> Array:
+        size = Size(*map(max, zip(*map(_size, arrays))))
+        length, width = sum(len(a) for a in arrays), max(a.shape[-1] for a in arrays)
+        return self._array(size, (length, *arrays[0].shape[1:-1], width))

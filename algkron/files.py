@@ -1,0 +1,41 @@
+"""Reading text files, and writing them whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+
+from algkron.errors import InputError, brief
+
+PathLike = str | os.PathLike[str]
+
+
+def read_text(path: PathLike) -> str:
+    """Return the text of a UTF-8 file."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected the path of a file, got {brief(path)}")
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def write_text(path: PathLike, pieces: Iterable[str]) -> None:
+    """Write a file so that an interruption leaves the old contents in place."""
+    try:
+        if Path(path).exists() and not Path(path).is_file():  # a pipe or a device
+            with open(path, "w", encoding="utf-8") as stream:
+                stream.writelines(pieces)
+            return
+        target = Path(path).resolve()
+        draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+        try:
+            with draft.open("x", encoding="utf-8", newline="\n") as stream:
+                stream.writelines(pieces)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

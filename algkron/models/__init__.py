@@ -1,0 +1,1 @@
+"""What a model is, its constructors, and its text form."""

@@ -1,0 +1,229 @@
+"""Hierarchical log-linear models and their special cases."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, groupby
+from math import comb, prod
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError
+from algkron.exact import inputs
+from algkron.exact.contraction import Factor, contract
+from algkron.exact.rings import Array, Ring
+from algkron.models.states import Product, States
+from algkron.models.toric import Toric
+from algkron.models.variables import (
+    Face,
+    Variables,
+    components,
+    maximal,
+    read_facets,
+    read_graph,
+    read_sizes,
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hierarchical(Toric):
+    """The model whose interactions are the subsets of `facets`.
+
+    The matrix has a row of ones, then for each face, smallest first, the indicator of
+    each joint state of that face with no level 0. It has full row rank.
+    """
+
+    sizes: tuple[int, ...]
+    facets: tuple[Face, ...]
+    names: tuple[str, ...] | None = None
+
+    @cached_property
+    def states(self) -> States:
+        return Product(self.sizes)
+
+    @property
+    def variable_names(self) -> tuple[str, ...] | None:
+        return self.names
+
+    @cached_property
+    def order(self) -> int | None:
+        """k if this is the k-interaction model, else None."""
+        k = len(self.facets[0]) if self.facets else 0
+        uniform = all(len(facet) == k for facet in self.facets)
+        return k if uniform and max(len(self.facets), 1) == comb(len(self.sizes), k) else None
+
+    @cached_property
+    def faces(self) -> tuple[Face, ...]:
+        """The faces that have rows in the matrix, in the order of those rows."""
+        facets = [[v for v in facet if self.sizes[v] > 1] for facet in self.facets]
+        found: set[Face] = {()}
+        layer: set[Face] = set()
+        for length in range(max(map(len, facets), default=0), 0, -1):
+            limits.require("faces", 2**length, "the number of interactions")
+            above, layer = layer, {tuple(facet) for facet in facets if len(facet) == length}
+            for face in above:
+                layer.update(combinations(face, length))
+                limits.require("faces", len(found) + len(layer), "the number of interactions")
+            found |= layer
+        return tuple(sorted(found, key=lambda face: (len(face), face)))
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The first row of each face, then the number of rows."""
+        starts = [0]
+        for face in self.faces:
+            starts.append(starts[-1] + prod(self.sizes[v] - 1 for v in face))
+        return starts
+
+    @cached_property
+    def parameter_count(self) -> int:
+        return self.size if self.order == len(self.sizes) else self._starts[-1]
+
+    @property
+    def rank(self) -> int:
+        return self.parameter_count
+
+    @cached_property
+    def covered(self) -> Face:
+        """The variables that lie in some facet."""
+        return tuple(sorted({v for facet in self.facets for v in facet}))
+
+    @property
+    def distinct_columns(self) -> int:
+        return prod(self.sizes[v] for v in self.covered)
+
+    def induced(self, variables: Sequence[int]) -> "Hierarchical":
+        """Return the model that the complex induces on some variables, unnamed."""
+        place = {v: i for i, v in enumerate(variables)}
+        faces = (tuple(sorted(place[v] for v in facet if v in place)) for facet in self.facets)
+        return Hierarchical(tuple(self.sizes[v] for v in variables), maximal(faces))
+
+    def independent_parts(self) -> list[Toric]:
+        return [self.induced(part) for part in components(self.facets)] or [self]
+
+    @cached_property
+    def _layers(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each size of face: the faces as rows, and their first rows in the matrix."""
+        layers = []
+        for _, group in groupby(zip(self.faces, self._starts), key=lambda pair: len(pair[0])):
+            faces, starts = zip(*group)
+            layers.append((np.array(faces, dtype=np.int64), np.array(starts)))
+        return layers
+
+    def terms(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        levels, radices = np.ascontiguousarray(states.T), np.array(self.sizes) - 1
+        rows, entries = [], []
+        for faces, starts in self._layers:
+            offset = np.zeros((len(faces), len(states)), dtype=np.int64)
+            active = np.ones(offset.shape, dtype=bool)
+            for variables in faces.T:
+                offset = offset * radices[variables, None] + levels[variables] - 1
+                active &= levels[variables] > 0
+            rows.append(starts[:, None] + offset * active)
+            entries.append(active)
+        return np.vstack(rows), np.vstack(entries).astype(np.int64)
+
+    def total(self, ring: Ring, points: Array) -> Array:
+        """Sum by variable elimination, so that independent or sparse units stay cheap."""
+        width = points.shape[-1]
+        linked = {v for face in self.faces if len(face) > 1 for v in face}
+        alone: dict[int, list[int]] = defaultdict(list)
+        factors = [Factor((), points[0])]
+        for face, start, stop in zip(self.faces[1:], self._starts[1:], self._starts[2:]):
+            if face[0] not in linked:
+                alone[stop - start].append(start)
+                continue
+            shape = [self.sizes[v] for v in face]
+            index = np.zeros(shape, dtype=np.int64)
+            inner = index[(slice(1, None),) * len(face)]
+            inner[...] = np.arange(stop - start).reshape(inner.shape) + 1
+            padded = ring.concatenate([ring.ones(1, 1), points[start:stop]])
+            table = ring.take(padded, index.reshape(-1, 1))
+            factors.append(Factor(face, table.reshape(*shape, width)))
+        for length, starts in alone.items():
+            rows = np.add.outer(np.arange(length), starts).reshape(-1, 1)
+            sums = ring.sum(ring.take(points, rows).reshape(length, len(starts), width))
+            factors.append(Factor((), ring.product(ring.add(sums, ring.ones(1, 1)))))
+        uniform = self.size // self.distinct_columns
+        return (
+            contract(ring, factors)
+            if uniform == 1
+            else ring.scale(contract(ring, factors), uniform)
+        )
+
+    def _text(self) -> str:
+        sizes = dict(zip(self.names, self.sizes)) if self.names else list(self.sizes)
+        if self.order == 1:
+            return f"independence({sizes})"
+        if self.order == len(self.sizes):
+            return f"saturated({sizes})"
+        if self.order is not None:
+            return f"interaction({sizes}, {self.order})"
+        keys = self.names or range(len(self.sizes))
+        return f"hierarchical({sizes}, {[[keys[v] for v in facet] for facet in self.facets]})"
+
+
+def _build(variables: Variables, faces: list[Face]) -> Hierarchical:
+    model = Hierarchical(variables.sizes, maximal(faces), variables.names)
+    model.within_limits()
+    return model
+
+
+def hierarchical(sizes: Any, facets: Any) -> Hierarchical:
+    """The hierarchical log-linear model with the given maximal interactions.
+
+    `sizes` lists each variable's number of levels, or is a dict of them by name.
+    `facets` lists groups of variables, by position from 0 or by name, or is the textbook
+    string, which counts from 1. A variable in no facet is uniform.
+
+    >>> hierarchical([2, 2, 3], "[12][23]")
+    hierarchical([2, 2, 3], [[0, 1], [1, 2]])
+    """
+    variables = read_sizes(sizes)
+    return _build(variables, read_facets(facets, variables))
+
+
+def interaction(sizes: Any, k: int) -> Hierarchical:
+    """The model with every interaction among at most `k` variables."""
+    variables = read_sizes(sizes)
+    count = len(variables.sizes)
+    k = min(inputs.integer(k, "the order of interaction", minimum=0), count)
+    faces = 0
+    for length in range(k + 1 if k < count else 0):
+        faces += comb(count, length)
+        limits.require("faces", faces, f"the number of interactions up to order {length}")
+    return _build(variables, list(combinations(range(count), k)))
+
+
+def independence(sizes: Any) -> Hierarchical:
+    """The model of independent variables: the Segre variety."""
+    return interaction(sizes, 1)
+
+
+def saturated(sizes: Any) -> Hierarchical:
+    """The model of all distributions."""
+    variables = read_sizes(sizes)
+    return _build(variables, [tuple(range(len(variables.sizes)))])
+
+
+def graphical(graph: Any, sizes: Any = 2) -> Hierarchical:
+    """The undirected graphical model: its facets are the maximal cliques.
+
+    >>> graphical([("a", "b"), ("b", "c")], sizes=[2, 3, 2])
+    hierarchical({'a': 2, 'b': 3, 'c': 2}, [['a', 'b'], ['b', 'c']])
+    """
+    import networkx
+
+    if isinstance(graph, networkx.DiGraph):
+        raise InputError("a graphical model takes an undirected graph, and this one is directed")
+    variables, edges = read_graph(graph, sizes)
+    skeleton = networkx.Graph(edges)
+    skeleton.add_nodes_from(range(len(variables.sizes)))
+    cliques: list[Face] = []
+    for clique in networkx.find_cliques(skeleton):
+        cliques.append(tuple(sorted(clique)))
+        limits.require("faces", max(len(cliques), 2 ** len(clique)), "the number of cliques")
+    return _build(variables, cliques)

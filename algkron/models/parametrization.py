@@ -1,0 +1,123 @@
+"""A model given by any rational map."""
+
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from algkron.errors import InputError, PoleError, brief
+from algkron.exact import expressions as trees
+from algkron.exact import inputs
+from algkron.exact.fields import WordField
+from algkron.exact.modular import random_prime
+from algkron.exact.rings import Array, Ring
+from algkron.models.base import Model
+from algkron.models.states import Product, States
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Parametrization(Model):
+    """One unexpanded rational expression for each coordinate."""
+
+    expressions: tuple[trees.Expression, ...]
+    names: tuple[str, ...]
+    _projective: bool
+
+    @cached_property
+    def states(self) -> States:
+        return Product((len(self.expressions),))
+
+    @property
+    def parameter_count(self) -> int:
+        return len(self.names)
+
+    @property
+    def projective(self) -> bool:
+        return self._projective
+
+    @property
+    def labelled(self) -> bool:
+        return False
+
+    @property
+    def has_poles(self) -> bool:
+        return True
+
+    def parameter_names(self) -> list[str]:
+        return list(self.names)
+
+    def coordinate_names(self) -> list[str]:
+        """Name the coordinates p0, p1, …, with more p's if a parameter has such a name."""
+        names = self.states.names()
+        while not set(self.names).isdisjoint(names):
+            names = [f"p{name}" for name in names]
+        return names
+
+    @cached_property
+    def footprint(self) -> int:
+        """Every coordinate in a batch is carried along for each state of the batch."""
+        return self.parameter_count + len(repr(self)) // self.size + min(self.size, 2**14)
+
+    def parametrize(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
+        variables = {name: point[i : i + 1] for i, name in enumerate(self.names)}
+        wanted, places = np.unique(states[:, 0], return_inverse=True)
+        values = [trees.evaluate(self.expressions[i], ring, variables.__getitem__) for i in wanted]
+        return ring.take(ring.concatenate(values), places[None, :])[0]
+
+    def _text(self) -> str:
+        text = f"parametrization({[trees.text(e) for e in self.expressions]}"
+        if self.names != _natural(self.expressions):
+            text += f", parameters={list(self.names)}"
+        return text + (", projective=True)" if self.projective else ")")
+
+
+def _natural(expressions: tuple[trees.Expression, ...]) -> tuple[str, ...]:
+    found = {name for expression in expressions for name in trees.names(expression)}
+    return tuple(sorted(found, key=trees.natural_key))
+
+
+def parametrization(
+    expressions: Any, parameters: Any = None, projective: bool = False
+) -> Parametrization:
+    """The closure of the image of a rational map.
+
+    `expressions` are SymPy expressions or text, with `^` or `**` for powers. Parameters
+    that are not listed are taken in natural order, `a2` before `a10`. The expected
+    dimension counts the parameters.
+
+    >>> parametrization(["(1-t^2)/(1+t^2)", "2*t/(1+t^2)"]).evaluate([2])
+    (Fraction(-3, 5), Fraction(4, 5))
+    """
+    read = tuple(map(trees.read, inputs.sequence(expressions, "the expressions")))
+    if not read:
+        raise InputError("a parametrization needs at least one expression")
+    names = used = _natural(read)
+    if parameters is not None:
+        if isinstance(parameters, str):
+            parameters = parameters.replace(",", " ").split()
+        names = tuple(map(trees.name, inputs.sequence(parameters, "the parameters")))
+        if len(set(names)) < len(names):
+            raise InputError(f"a parameter is listed twice in {brief(list(names))}")
+        if missing := sorted(set(used) - set(names)):
+            raise InputError(f"the expressions use {missing[0]}, which is not among the parameters")
+    model = Parametrization(read, names, inputs.boolean(projective, "projective"))
+    _require_defined(model)
+    return model
+
+
+def _require_defined(model: Parametrization) -> None:
+    """Refuse a map that is undefined, or projective and zero, at many random points."""
+    rng = random.Random(repr(model))
+    problem = "a denominator of the parametrization is identically zero"
+    for _ in range(8):
+        field = WordField(random_prime(rng, 31))
+        try:
+            values = model.values(field, field.random(rng, model.parameter_count))
+        except PoleError:
+            continue
+        if values.any() or not model.projective:
+            return
+        problem = "every expression is identically zero, which is no point of projective space"
+    raise InputError(problem)

@@ -1,0 +1,189 @@
+"""Reading a model's text. The text is parsed, and never evaluated as Python."""
+
+import ast
+import difflib
+import inspect
+import warnings
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from algkron import limits
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+from algkron.exact.expressions import number_power
+from algkron.models.base import Model
+from algkron.models.combinations import hadamard, join, mixture
+from algkron.models.hierarchical import (
+    graphical,
+    hierarchical,
+    independence,
+    interaction,
+    saturated,
+)
+from algkron.models.kronecker import kronecker, rbm
+from algkron.models.parametrization import parametrization
+from algkron.models.toric import log_linear
+from algkron.models.veronese import segre_veronese, veronese
+
+MAX_DEPTH = 50
+
+_FAMILIES: list[Callable[..., Model]] = [
+    graphical,
+    hadamard,
+    hierarchical,
+    independence,
+    interaction,
+    join,
+    kronecker,
+    log_linear,
+    mixture,
+    parametrization,
+    rbm,
+    saturated,
+    segre_veronese,
+    veronese,
+]
+CONSTRUCTORS = {family.__name__: family for family in _FAMILIES} | {"secant": mixture}
+
+_WORDS = {"true": True, "false": False, "none": None, "null": None}
+
+
+def parse_model(text: str) -> Model:
+    """Build the model that a text describes; `parse_model(repr(model)) == model`.
+
+    The text may hold constructors, numbers, strings, lists, tuples, dicts, keywords,
+    arithmetic, and repeated or concatenated lists.
+
+    >>> parse_model("secant(independence([2]*3 + [3]), k=2)")
+    mixture(independence([2, 2, 2, 3]), 2)
+    """
+    if not isinstance(text, str):
+        raise InputError(f"expected a model or its text, got {brief(text)}")
+    limits.require("text", len(text), "the length of the model's text")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text.strip(), mode="eval")
+    except (SyntaxError, ValueError) as error:
+        problem = getattr(error, "msg", str(error))
+        raise InputError(f"cannot read the model {brief(text)}: {problem}") from None
+    except (RecursionError, MemoryError):
+        raise InputError("the model's text is nested too deeply") from None
+    model = _Reader().value(tree.body, 0)
+    if not isinstance(model, Model):
+        raise InputError(f"{brief(text)} is not a model; write one like 'rbm(4, 2)'")
+    return model
+
+
+def as_model(model: Any) -> Model:
+    """Accept a model or its text."""
+    return model if isinstance(model, Model) else parse_model(model)
+
+
+class _Reader:
+    """Walks a syntax tree, counting what repetition creates."""
+
+    def __init__(self) -> None:
+        self.created = 0
+
+    def value(self, node: ast.AST | None, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise InputError(f"the model's text is nested more than {MAX_DEPTH} deep")
+        depth += 1
+        match node:
+            case ast.Constant(value=int() | float() | str() | None as constant):
+                return constant
+            case ast.Name(id=word) if word.lower() in _WORDS:
+                return _WORDS[word.lower()]
+            case ast.Name(id=word):
+                raise InputError(f"unknown name {word!r} in the model; text goes in quotes")
+            case ast.List(elts=items) | ast.Set(elts=items):
+                return self.items(items, depth)
+            case ast.Tuple(elts=items):
+                return tuple(self.items(items, depth))
+            case ast.Dict(keys=keys, values=values):
+                return self.mapping([self.value(k, depth) for k in keys], self.items(values, depth))
+            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+                number = _number(self.value(operand, depth))
+                return -number if isinstance(sign, ast.USub) else number
+            case ast.BinOp(left=left, op=operator, right=right):
+                return self.combine(operator, self.value(left, depth), self.value(right, depth))
+            case ast.Call(func=ast.Name(id=name) | ast.Attribute(ast.Name("algkron"), name)):
+                return self.call(name, node, depth)
+        raise InputError(
+            "a model's text is not Python code: it holds only constructors, numbers, strings "
+            f"and lists, but this has {type(getattr(node, 'func', node)).__name__} syntax"
+        )
+
+    def items(self, nodes: list[ast.expr], depth: int) -> list[Any]:
+        values = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                values += inputs.sequence(self.value(node.value, depth), "what follows *")
+            else:
+                values.append(self.value(node, depth))
+        return values
+
+    def mapping(self, keys: list[Any], values: list[Any]) -> dict[Any, Any]:
+        try:
+            result = dict(zip(keys, values))
+        except TypeError:
+            raise InputError("the keys of a dict must be names or numbers") from None
+        if len(result) < len(keys):
+            raise InputError(f"a dict repeats one of its keys {brief(keys)}")
+        return result
+
+    def combine(self, operator: ast.operator, left: Any, right: Any) -> Any:
+        if isinstance(operator, ast.Mult) and isinstance(right, list | tuple):
+            left, right = right, left
+        if isinstance(left, list | tuple):
+            if isinstance(operator, ast.Add) and isinstance(right, list | tuple):
+                return [*left, *right]
+            if isinstance(operator, ast.Mult):
+                copies = inputs.integer(right, "the number of repeats", minimum=0)
+                self.created += _weight(left) * copies
+                limits.require("text", self.created, "the length of the text, written out")
+                return list(left) * copies
+        a, b = _number(left), _number(right)
+        match operator:
+            case ast.Add():
+                return _number(a + b)
+            case ast.Sub():
+                return _number(a - b)
+            case ast.Mult():
+                return _number(a * b)
+            case ast.Div():
+                return _number(a * number_power(b, -1))
+            case ast.Pow():
+                return number_power(a, inputs.integer(b, "an exponent"))
+        raise InputError("numbers in a model's text combine only with + - * / and **")
+
+    def call(self, name: str, node: ast.Call, depth: int) -> Any:
+        if name not in CONSTRUCTORS:
+            close = difflib.get_close_matches(name.lower(), CONSTRUCTORS, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"use one of {', '.join(CONSTRUCTORS)}"
+            raise InputError(f"unknown constructor {name!r}; {hint}")
+        arguments = self.items(node.args, depth)
+        keywords = self.mapping(
+            [keyword.arg or "**" for keyword in node.keywords],
+            [self.value(keyword.value, depth) for keyword in node.keywords],
+        )
+        signature = inspect.signature(CONSTRUCTORS[name])
+        try:
+            signature.bind(*arguments, **keywords)
+        except TypeError as error:
+            raise InputError(f"{name}({', '.join(signature.parameters)}): {error}") from None
+        return CONSTRUCTORS[name](*arguments, **keywords)
+
+
+def _number(value: Any) -> int | Fraction:
+    if isinstance(value, str):
+        raise InputError(f"cannot do arithmetic on the text {brief(value)}")
+    return inputs.rational(value, "an operand in the model's text")
+
+
+def _weight(value: Any) -> int:
+    """Return about how many characters a value takes when it is written out."""
+    if isinstance(value, list | tuple):
+        return 1 + sum(map(_weight, value))
+    return len(repr(value)) if isinstance(value, str | Model) else 1

@@ -1,0 +1,172 @@
+"""Reading variables, facets and graphs as users write them."""
+
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from algkron import limits
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+
+Face = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Variables:
+    """The number of levels of each variable, and the keys by which users refer to them."""
+
+    sizes: tuple[int, ...]
+    keys: tuple[Hashable, ...] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """The keys if all are text; other keys serve only to read the input."""
+        if self.keys is None or not all(isinstance(key, str) for key in self.keys):
+            return None
+        return tuple(map(str, self.keys))
+
+    @cached_property
+    def _positions(self) -> dict[Hashable, int]:
+        return {key: i for i, key in enumerate(self.keys or range(len(self.sizes)))}
+
+    def find(self, key: Any) -> int | None:
+        """Return the position of the variable with this key, if there is one."""
+        usable = isinstance(key, Hashable) and not isinstance(key, bool)
+        return self._positions.get(key) if usable else None
+
+    def position(self, key: Any, where: str) -> int:
+        """Return the position of a variable, or explain that there is none."""
+        position = self.find(key)
+        if position is None:
+            known = brief(list(self.keys)) if self.keys else f"0 to {len(self.sizes) - 1}"
+            raise InputError(f"{where} names {brief(key)}, which is no variable; they are {known}")
+        return position
+
+
+def read_sizes(sizes: Any) -> Variables:
+    """Read a list of numbers of levels, or a dict of them by name."""
+    named = isinstance(sizes, Mapping)
+    values = list(sizes.values()) if named else inputs.sequence(sizes, "the sizes")
+    if not values:
+        raise InputError("a model needs at least one variable")
+    limits.require("variables", len(values), "the number of variables")
+    levels = tuple(inputs.integer(value, "a variable's size", minimum=1) for value in values)
+    if max(levels) >= 2**62:
+        raise InputError("a variable's size must be below 2^62")
+    return Variables(levels, tuple(sizes) if named else None)
+
+
+def collection(value: Any, what: str) -> list[Any]:
+    """Read a collection whose order does not matter."""
+    return list(value) if isinstance(value, Set) else inputs.sequence(value, what)
+
+
+def read_facets(facets: Any, variables: Variables) -> list[Face]:
+    """Read lists of variables, or the textbook string "[12][13]", as sorted positions."""
+    if isinstance(facets, str):
+        groups = [_read_bracket(text, variables) for text in _brackets(facets)]
+    else:
+        listed = collection(facets, "the facets")
+        size = sum(len(facet) for facet in listed if isinstance(facet, list | tuple))
+        limits.require("entries", size, "the total length of the facets")
+        groups = [
+            [variables.position(key, "a facet") for key in collection(facet, "a facet")]
+            for facet in listed
+        ]
+    for group in groups:
+        if len(set(group)) < len(group):
+            raise InputError(f"a facet names a variable twice, in {brief(facets)}")
+    return [tuple(sorted(group)) for group in groups]
+
+
+def _brackets(text: str) -> list[str]:
+    bracket = r"\[([^\[\]]*)\]"
+    if re.sub(rf"{bracket}|[\s,]", "", text) or not text.strip():
+        raise InputError(f"cannot read the facets {brief(text)}; write them like '[12][13][23]'")
+    return re.findall(bracket, text)
+
+
+def _read_bracket(text: str, variables: Variables) -> list[int]:
+    count, group = len(variables.sizes), []
+    if variables.find(text.strip()) is not None:
+        return [variables.position(text.strip(), "a facet")]
+    pieces = (piece.strip() for piece in text.split(","))
+    words = [w for s in pieces for w in ([s] if variables.find(s) is not None else s.split())]
+    for word in words:
+        if variables.find(word) is not None:
+            group.append(variables.position(word, "a facet"))
+        elif all(variables.find(letter) is not None for letter in word):
+            group += [variables.position(letter, "a facet") for letter in word]
+        elif re.fullmatch(r"[0-9]{1,18}", word):
+            for number in [int(word)] if count >= 10 else map(int, word):
+                if not 1 <= number <= count:
+                    hint = "; separate numbers, as in '[1 2]'" if count >= 10 else ""
+                    raise InputError(
+                        f"the facet [{text}] names {number}, which is no variable: "
+                        f"this notation counts from 1 to {count}{hint}"
+                    )
+                group.append(number - 1)
+        else:
+            variables.position(word, f"the facet [{text}]")
+    return group
+
+
+def maximal(faces: Iterable[Face]) -> tuple[Face, ...]:
+    """Return the nonempty faces that lie in no other, sorted."""
+    kept: list[Face] = []
+    holders: dict[int, set[int]] = {}
+    for face in sorted(set(faces) - {()}, key=len, reverse=True):
+        if kept and len(kept[0]) > len(face):
+            candidates = sorted((holders.get(v, set()) for v in face), key=len)
+            if set.intersection(*candidates):
+                continue
+        for v in face:
+            holders.setdefault(v, set()).add(len(kept))
+        kept.append(face)
+    return tuple(sorted(kept))
+
+
+def components(faces: Iterable[Sequence[int]]) -> list[Face]:
+    """Return the vertex sets of the connected components of some faces, sorted."""
+    groups: dict[int, set[int]] = {}
+    for face in filter(None, faces):
+        touched = {id(group): group for group in (groups.setdefault(v, {v}) for v in face)}
+        *smaller, largest = sorted(touched.values(), key=len)
+        for group in smaller:
+            largest |= group
+            groups.update(dict.fromkeys(group, largest))
+    return sorted(tuple(sorted(group)) for group in {id(g): g for g in groups.values()}.values())
+
+
+def read_graph(graph: Any, sizes: Any = 2) -> tuple[Variables, list[tuple[int, int]]]:
+    """Read a NetworkX graph or a list of edges; return its variables and edges by position.
+
+    In a list, an entry with one node stands for that node alone.
+    """
+    if hasattr(graph, "nodes") and hasattr(graph, "edges"):
+        entries = [[node] for node in graph.nodes] + [list(edge) for edge in graph.edges()]
+    else:
+        entries = [collection(edge, "an edge") for edge in collection(graph, "the graph")]
+    for entry in entries:
+        if len(entry) not in (1, 2):
+            raise InputError(f"an edge joins two nodes, got {brief(entry)}")
+    if not isinstance(sizes, Mapping):
+        try:
+            nodes = sorted({node for entry in entries for node in entry})
+        except TypeError:
+            raise InputError("the nodes cannot be sorted; give sizes as a dict by node") from None
+        listed = inputs.is_sequence(sizes)
+        values = inputs.sequence(sizes, "the sizes") if listed else [sizes] * len(nodes)
+        if len(values) > len(nodes) and set(nodes) <= set(range(len(values))):
+            nodes = list(range(len(values)))
+        if len(values) != len(nodes):
+            raise InputError(f"there are {len(values)} sizes for {len(nodes)} nodes")
+        sizes = dict(zip(nodes, values))
+    variables = read_sizes(sizes)
+    ends = [[variables.position(node, "the graph") for node in entry] for entry in entries]
+    for entry, pair in zip(entries, ends):
+        if len(set(pair)) < len(pair):
+            raise InputError(f"the graph has a loop, which is a cycle, at node {brief(entry[0])}")
+    return variables, sorted({(pair[0], pair[1]) for pair in ends if len(pair) == 2})

@@ -1,0 +1,115 @@
+"""`jacobian` and `jacobian_rank`."""
+
+import random
+from contextlib import suppress
+from typing import Any
+
+from algkron import limits
+from algkron.errors import PoleError
+from algkron.exact import inputs
+from algkron.exact.echelon import PRIME_BITS, Echelon
+from algkron.exact.fields import Field, WordField
+from algkron.exact.modular import random_prime
+from algkron.exact.rings import Array
+from algkron.models.base import Model
+from algkron.models.text import as_model
+from algkron.ranks import generic, points
+from algkron.ranks.sampling import can_scan, find_witness, sampler
+
+
+def jacobian(model: Any, point: Any, modulus: int | None = None) -> Any:
+    """Return the Jacobian of the unnormalised map at a point, over ℚ or modulo a prime.
+
+    The result is a SymPy matrix with a row for each coordinate and a column for each
+    parameter.
+
+    >>> jacobian("veronese(1, 2)", [3, "1/2"])
+    Matrix([[6, 0], [1/2, 3], [0, 1]])
+    """
+    model = as_model(model)
+    points.require_listable(model)
+    field, theta = points.read(model, point, modulus)
+    return points.to_sympy(field, model.derivatives(field, theta, model.states.array(), False))
+
+
+def jacobian_rank(
+    model: Any, point: Any = None, modulus: int | None = None, *, seed: int | None = None
+) -> int:
+    """Return the rank of the unnormalised map's Jacobian, over ℚ or in characteristic p.
+
+    At a given point the rank is exact. With no point it is the rank at a random one: a
+    lower bound that is the generic rank but for a chance below 2⁻⁶⁴. In small
+    characteristic that point comes from an extension field.
+
+    >>> jacobian_rank("veronese(1, 2)"), jacobian_rank("veronese(1, 2)", modulus=2)
+    (2, 1)
+    """
+    model = as_model(model)
+    rng = inputs.generator(seed, repr(model))
+    ceiling = min(model.expected + model.projective, model.parameter_count)
+    if point is not None:
+        return _rank_at(model, point, modulus, ceiling, rng)
+    if modulus is not None:
+        return _generic_modular(model, inputs.prime(modulus), ceiling, rng)
+    found = 0
+    for thorough in (False, True):
+        found = max(found, find_witness(model, False, ceiling, rng, thorough).rank)
+        if found == ceiling:
+            return found
+    return max(found, generic.rational_rank(model, False, ceiling, rng).rank)
+
+
+def _sample_rank(model: Model, field: Field, point: Array, ceiling: int, rng: random.Random) -> int:
+    """Return the rank on a sample of states: enough if it reaches the ceiling."""
+    draw = sampler(model, rng)
+    for count in (ceiling + 16, 8 * ceiling + 64):
+        limits.require("matrix", count * model.parameter_count, "the entries of the Jacobian")
+        states = draw(count)
+        rows = model.derivatives(field, point, states, False)
+        if isinstance(field, WordField) and field.prime <= 2**PRIME_BITS:
+            found = len(Echelon(model.parameter_count, field.prime).extend(rows))
+        else:
+            limits.require("entries", rows.size, "the entries of the Jacobian")
+            found = field.rank(rows)
+        if found == ceiling or can_scan(model):
+            break
+    return found
+
+
+def _require_no_pole(model: Model, field: Field, point: Array) -> None:
+    """Evaluate every coordinate if a sample of them could miss a pole.
+
+    With no zero in the point, only a map that is written out state by state can have one.
+    """
+    if model.has_poles and (can_scan(model) or (point == 0).any()):
+        model.values(field, point)
+
+
+def _rank_at(model: Model, point: Any, modulus: Any, ceiling: int, rng: random.Random) -> int:
+    field, theta = points.read(model, point, modulus)
+    _require_no_pole(model, field, theta)
+    # A rank modulo a prime is at most the rank over ℚ, and far cheaper.
+    quick = field if modulus is not None else WordField(random_prime(rng, PRIME_BITS))
+    with suppress(PoleError):
+        residues = quick.constants(model.read_point(point))
+        if _sample_rank(model, quick, residues, ceiling, rng) == ceiling:
+            return ceiling
+    return generic.full_rank(model, field, theta, False)
+
+
+def _generic_modular(model: Model, prime: int, ceiling: int, rng: random.Random) -> int:
+    field = generic.extension(prime, 12)
+    problem = None
+    for _ in range(20):
+        try:
+            point = field.random(rng, model.parameter_count)
+            _require_no_pole(model, field, point)
+            found = _sample_rank(model, field, point, ceiling, rng)
+            break
+        except PoleError as error:
+            problem, field = error, generic.extension(prime, 128)
+    else:
+        raise PoleError(f"the parametrization is undefined modulo {prime}: {problem}")
+    if found == ceiling:
+        return found
+    return max(found, generic.modular_rank(model, prime, ceiling, rng).rank)
