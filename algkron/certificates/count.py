@@ -1,4 +1,4 @@
-"""Upper bound: the ambient dimension, or the family's count of parameters."""
+"""Upper bound: the family's count of parameters, or the dimension of a linear span."""
 
 from algkron.certificates import format
 from algkron.certificates.format import Json
@@ -8,4 +8,5 @@ from algkron.models.base import Model
 def bound(model: Model, evidence: Json) -> int:
     """Return the upper bound on the dimension."""
     format.fields(evidence, "the count", by=str)
-    return model.expected
+    cover = model.cover
+    return min(model.expected, cover.toric.distinct_columns - 1) if cover else model.expected

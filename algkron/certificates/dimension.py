@@ -65,10 +65,10 @@ def check_interval(
     """Check bounds on a quantity that is at most the dimension."""
     lower, upper = format.fields(claim, "the claim", lower=int, upper=int)
     below, above = format.fields(evidence, "the evidence", lower=dict, upper=dict)
-    proved = upper_bound(model, above)
-    require(upper >= proved, f"the evidence proves the upper bound {proved}, not {brief(upper)}")
     proved = lower_rule(model, below)
     require(lower <= proved, f"the evidence proves the lower bound {proved}, not {brief(lower)}")
+    proved = upper_bound(model, above)
+    require(upper >= proved, f"the evidence proves the upper bound {proved}, not {brief(upper)}")
     if lower == upper:
         return f"has {what} {lower}"
     return f"has {what} from {brief(lower)} to {brief(upper)}"

@@ -66,8 +66,8 @@ def read_claims(path: files.PathLike) -> list[Claimed]:
         raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
-    if document.pop("format", FORMAT) != FORMAT:
-        raise InputError(f"{path}: this release reads claims files of format {FORMAT} only")
+    if (version := document.pop("format", FORMAT)) not in (FORMAT, str(FORMAT)):
+        raise InputError(f"{path}: this release reads format {FORMAT}, not {brief(version)}")
     tables = document.pop("claim", [])
     for key, value in document.items():  # A misspelt table would hide its claims.
         if isinstance(value, dict | list) or key in ("model", "dimension"):

@@ -72,7 +72,7 @@ class Search:
     def formula(self, model: Model) -> Bound:
         """Return the best upper bound that takes no linear algebra."""
         if model not in self._formulas:
-            count = Bound(model.expected, {"by": "count"})
+            count = Bound(upper_bound(model, {"by": "count"}), {"by": "count"})
             self._formulas[model] = _least(model, count, self._closed_forms(model), -1)
         return self._formulas[model]
 
@@ -84,8 +84,7 @@ class Search:
             yield {"by": "separation", "left": left, "right": right}
         if whole := parts.split(model):
             proofs = [self.formula(part).evidence for part in dict.fromkeys(whole.parts)]
-            if any(proof["by"] != "count" for proof in proofs) or whole.expected < model.expected:
-                yield {"by": "parts", "parts": proofs}
+            yield {"by": "parts", "parts": proofs}
 
     def _computed(self, model: Model, goal: int) -> Iterator[Json]:
         if smaller := reduction.reduced(model):

@@ -1,5 +1,6 @@
 """What every model offers, and what a family must supply."""
 
+import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from algkron import limits
-from algkron.errors import InputError, brief
+from algkron.errors import InputError, PoleError, brief
 from algkron.exact import inputs
-from algkron.exact.fields import Rationals
+from algkron.exact.fields import Rationals, WordField
 from algkron.exact.growth import Growth
+from algkron.exact.modular import random_prime
 from algkron.exact.rings import Array, Elements, Ring
 from algkron.exact.tape import differentiate
 from algkron.models.states import States
@@ -232,6 +234,28 @@ def _symbols(names: list[str]) -> tuple[Any, ...]:
     import sympy
 
     return tuple(map(sympy.Symbol, names))
+
+
+def require_defined(model: Model) -> None:
+    """Refuse a map that is undefined, or projective and zero, at several random points."""
+    rng = random.Random(repr(model))
+    problem = "a denominator of the parametrization is identically zero"
+    for _ in range(8):
+        field = WordField(random_prime(rng, 31))
+        point = field.random(rng, model.parameter_count)
+        sample = None
+        if model.labelled and model.size > 4096:
+            sample = model.states.random(np.random.default_rng(rng.getrandbits(64)), 16)
+        try:
+            found = [
+                model.parametrize(field, point, batch).any() for batch in model.batches(sample)
+            ]
+        except PoleError:
+            continue
+        if any(found) or not model.projective:
+            return
+        problem = "every coordinate is identically zero, which is no point of projective space"
+    raise InputError(problem)
 
 
 def require_projective(model: Any, role: str) -> Model:

@@ -13,7 +13,7 @@ from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.rings import Array, Ring
 from algkron.models import tori
-from algkron.models.base import Cover, Model, require_projective
+from algkron.models.base import Cover, Model, require_defined, require_projective
 from algkron.models.kronecker import kronecker
 from algkron.models.states import States
 from algkron.models.toric import Toric
@@ -208,4 +208,7 @@ def hadamard(*models: Model) -> Model:
     The expected dimension counts the sum of the factors' dimensions, with the tori that
     act on them counted once. So a product of mixtures expects what the RBM does.
     """
-    return Hadamard(_read_parts(models, "a factor of a Hadamard product"))
+    product = Hadamard(_read_parts(models, "a factor of a Hadamard product"))
+    if sum(part.torus is None for part in product.parts) > 1:  # Their supports may be disjoint.
+        require_defined(product)
+    return product

@@ -1,19 +1,16 @@
 """A model given by any rational map."""
 
-import random
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from algkron.errors import InputError, PoleError, brief
+from algkron.errors import InputError, brief
 from algkron.exact import expressions as trees
 from algkron.exact import inputs
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime
 from algkron.exact.rings import Array, Ring
-from algkron.models.base import Model
+from algkron.models.base import Model, require_defined
 from algkron.models.states import Product, States
 
 
@@ -90,34 +87,30 @@ def parametrization(
     >>> parametrization(["(1-t^2)/(1+t^2)", "2*t/(1+t^2)"]).evaluate([2])
     (Fraction(-3, 5), Fraction(4, 5))
     """
-    read = tuple(map(trees.read, inputs.sequence(expressions, "the expressions")))
+    sources = inputs.sequence(expressions, "the expressions")
+    read = tuple(map(trees.read, sources))
     if not read:
         raise InputError("a parametrization needs at least one expression")
     names = used = _natural(read)
     if parameters is not None:
         if isinstance(parameters, str):
             parameters = parameters.replace(",", " ").split()
-        names = tuple(map(trees.name, inputs.sequence(parameters, "the parameters")))
+        parameters = inputs.sequence(parameters, "the parameters")
+        names = tuple(map(trees.name, parameters))
         if len(set(names)) < len(names):
             raise InputError(f"a parameter is listed twice in {brief(list(names))}")
         if missing := sorted(set(used) - set(names)):
             raise InputError(f"the expressions use {missing[0]}, which is not among the parameters")
+    _require_distinct([*sources, *(parameters or ())])
     model = Parametrization(read, names, inputs.boolean(projective, "projective"))
-    _require_defined(model)
+    require_defined(model)
     return model
 
 
-def _require_defined(model: Parametrization) -> None:
-    """Refuse a map that is undefined, or projective and zero, at many random points."""
-    rng = random.Random(repr(model))
-    problem = "a denominator of the parametrization is identically zero"
-    for _ in range(8):
-        field = WordField(random_prime(rng, 31))
-        try:
-            values = model.values(field, field.random(rng, model.parameter_count))
-        except PoleError:
-            continue
-        if values.any() or not model.projective:
-            return
-        problem = "every expression is identically zero, which is no point of projective space"
-    raise InputError(problem)
+def _require_distinct(sources: list[Any]) -> None:
+    """Refuse different SymPy symbols that share a name, since only names are kept."""
+    seen: dict[str, Any] = {}
+    for source in sources:
+        for symbol in getattr(source, "free_symbols", ()):
+            if seen.setdefault(str(symbol), symbol) != symbol:
+                raise InputError(f"two different SymPy symbols are both called {symbol}")

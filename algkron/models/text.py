@@ -63,7 +63,7 @@ def parse_model(text: str) -> Model:
     limits.require("text", len(text), "the length of the model's text")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text.strip(), mode="eval")
+            tree = ast.parse(text.replace("\N{NO-BREAK SPACE}", " ").strip(), mode="eval")
     except (SyntaxError, ValueError) as error:
         problem = getattr(error, "msg", str(error))
         raise InputError(f"cannot read the model {brief(text)}: {problem}") from None

@@ -23,8 +23,8 @@ def jacobian(model: Any, point: Any, modulus: int | None = None) -> Any:
     The result is a SymPy matrix with a row for each coordinate and a column for each
     parameter.
 
-    >>> jacobian("veronese(1, 2)", [3, "1/2"])
-    Matrix([[6, 0], [1/2, 3], [0, 1]])
+    >>> jacobian("veronese(1, 2)", [3, "1/2"]).tolist()
+    [[6, 0], [1/2, 3], [0, 1]]
     """
     model = as_model(model)
     points.require_listable(model)

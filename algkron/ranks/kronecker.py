@@ -84,8 +84,8 @@ class KhatriRao:
 def khatri_rao(model: Any, point: Any, modulus: int | None = None) -> KhatriRao:
     """Factor the logarithmic Jacobian of a Kronecker model at a point, over ℚ or F_p.
 
-    >>> khatri_rao("rbm(1, 1)", [1, 1, 2, 3]).expectations
-    Matrix([[1, 1], [2/3, 6/7]])
+    >>> khatri_rao("rbm(1, 1)", [1, 1, 2, 3]).expectations.tolist()
+    [[1, 1], [2/3, 6/7]]
     """
     model = as_model(model)
     if not isinstance(model, Kronecker):

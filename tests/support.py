@@ -1,0 +1,131 @@
+"""Reference values, random models and slow, independent computations."""
+
+import json
+import random
+from itertools import combinations
+from pathlib import Path
+
+import flint
+import sympy
+from click.testing import CliRunner
+from hypothesis import strategies as st
+
+import algkron as ak
+from algkron.cli import main
+
+ROOT = Path(__file__).parent.parent
+BIG_PRIME = 2**61 - 1
+
+
+def reference(name):
+    return json.loads((ROOT / "tests" / "reference" / f"{name}.json").read_text())
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
+
+
+def slow_dimension(model):
+    """The rank at a random point, by dual numbers on the SymPy expressions."""
+    rng = random.Random(1)
+    count = len(model.parameters)
+    known = {
+        symbol: (flint.nmod(rng.randrange(1, BIG_PRIME), BIG_PRIME), _unit(i, count))
+        for i, symbol in enumerate(model.parameters)
+    }
+
+    def dual(e):
+        if e not in known:
+            if e.is_Rational:
+                known[e] = flint.nmod(e.p, BIG_PRIME) / e.q, _unit(None, count)
+            elif e.is_Pow:
+                (v, g), k = dual(e.base), int(e.exp)
+                known[e] = v**k, g * (v ** (k - 1) * k)
+            else:
+                v, g = dual(e.args[0])
+                for w, h in map(dual, e.args[1:]):
+                    v, g = (v + w, g + h) if e.is_Add else (v * w, g * w + h * v)
+                known[e] = v, g
+        return known[e]
+
+    rows = [g.entries() + [v] * model.projective for v, g in map(dual, model.to_sympy())]
+    return flint.nmod_mat(rows, BIG_PRIME).rank() - model.projective
+
+
+def _unit(index, count):
+    return flint.nmod_mat(1, count, [int(i == index) for i in range(count)], BIG_PRIME)
+
+
+def sympy_jacobian(model, point):
+    values = dict(zip(model.parameters, map(sympy.Rational, point)))
+    return model.to_sympy().jacobian(model.parameters).xreplace(values)
+
+
+def sizes(variables=4, levels=3):
+    return st.lists(st.integers(1, levels), min_size=1, max_size=variables)
+
+
+@st.composite
+def hierarchical_models(draw, shape=None):
+    shape = shape or draw(sizes())
+    faces = [f for k in (1, 2, 3) for f in combinations(range(len(shape)), k)]
+    return ak.hierarchical(shape, draw(st.lists(st.sampled_from(faces), max_size=4)))
+
+
+def matrices(rows, columns, entries):
+    return st.lists(
+        st.lists(entries, min_size=columns, max_size=columns), min_size=1, max_size=rows
+    )
+
+
+@st.composite
+def log_linear_models(draw, columns=None, weights=(1, 2, "1/3", -5)):
+    columns = columns or draw(st.integers(1, 9))
+    chosen = st.lists(st.sampled_from(weights), min_size=columns, max_size=columns)
+    return ak.log_linear(draw(matrices(3, columns, st.integers(-1, 2))), draw(st.none() | chosen))
+
+
+veronese_models = st.lists(
+    st.tuples(st.integers(0, 2), st.integers(1, 2)), min_size=1, max_size=2
+).map(lambda pairs: ak.segre_veronese(*zip(*pairs)))
+
+toric_models = hierarchical_models() | log_linear_models() | veronese_models
+
+hidden_models = (
+    sizes(3, 2).flatmap(hierarchical_models)
+    | st.integers(1, 3).flatmap(lambda n: log_linear_models(n, weights=(1, 2, "-1/7")))
+    | st.builds(ak.veronese, st.integers(0, 1), st.integers(1, 3))
+)
+
+kronecker_models = st.builds(ak.kronecker, toric_models, hidden_models) | st.builds(
+    ak.mixture, toric_models, st.integers(1, 3)
+)
+
+
+@st.composite
+def combined_models(draw):
+    shape = draw(sizes(3, 4))
+    toric = hierarchical_models(shape) | log_linear_models(ak.saturated(shape).size)
+    part = toric | st.builds(ak.mixture, toric, st.integers(1, 2))
+    combine = st.sampled_from([ak.join, ak.hadamard])
+    inner = draw(combine)(*draw(st.lists(part, min_size=1, max_size=2)))
+    return draw(combine)(inner, *draw(st.lists(part, max_size=1)))
+
+
+expressions = st.recursive(
+    st.sampled_from(["a", "b", "c", "2", "-3", "1/2"]),
+    lambda inner: (
+        st.builds("({}){}({})".format, inner, st.sampled_from("+-*"), inner)
+        | st.builds("({})^2".format, inner)
+        | st.builds("({})/(1+({})^2)".format, inner, inner)
+    ),
+    max_leaves=5,
+)
+
+rational_models = st.builds(
+    lambda rest, projective: ak.parametrization(["1+a", *rest], projective=projective),
+    st.lists(expressions, max_size=3),
+    st.booleans(),
+)
+
+models = toric_models | kronecker_models | combined_models() | rational_models
