@@ -19,6 +19,14 @@ from algkron.models.text import parse_model
 from algkron.models.toric import log_linear
 from algkron.models.veronese import segre_veronese, veronese
 from algkron.ranks import jacobian, jacobian_rank
+from algkron.toric import (
+    circuits,
+    graver_basis,
+    groebner_basis,
+    is_markov_basis,
+    markov_basis,
+    toric_ideal,
+)
 
 __all__ = [
     "AlgkronError",
@@ -26,18 +34,23 @@ __all__ = [
     "InputError",
     "Model",
     "TooLargeError",
+    "circuits",
     "dimension",
     "graphical",
+    "graver_basis",
+    "groebner_basis",
     "hadamard",
     "hierarchical",
     "independence",
     "interaction",
+    "is_markov_basis",
     "jacobian",
     "jacobian_rank",
     "join",
     "kronecker",
     "limits",
     "log_linear",
+    "markov_basis",
     "mixture",
     "parametrization",
     "parse_model",
@@ -45,6 +58,7 @@ __all__ = [
     "saturated",
     "secant",
     "segre_veronese",
+    "toric_ideal",
     "verify",
     "veronese",
 ]

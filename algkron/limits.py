@@ -21,6 +21,7 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "variables": 10**6,
         "faces": 2 * 10**6,
         "parameters": 10**8,
+        "columns": 2000,
         "entries": 2 * 10**7,
         "matrix": 4 * 10**8,
         "work": 4 * 10**9,

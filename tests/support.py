@@ -2,10 +2,14 @@
 
 import json
 import random
+import shutil
+import subprocess
+import tempfile
 from itertools import combinations
 from pathlib import Path
 
 import flint
+import pytest
 import sympy
 from click.testing import CliRunner
 from hypothesis import strategies as st
@@ -14,11 +18,23 @@ import algkron as ak
 from algkron.cli import main
 
 ROOT = Path(__file__).parent.parent
+OUTSIDE = ROOT.parent / "shared" / "outside"
 BIG_PRIME = 2**61 - 1
 
 
 def reference(name):
     return json.loads((ROOT / "tests" / "reference" / f"{name}.json").read_text())
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def macaulay2(script):
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "job.m2").write_text(script)
+        output = subprocess.check_output(["M2", "--script", "job.m2"], cwd=folder, text=True)
+    return output.splitlines()
 
 
 def run(*arguments):

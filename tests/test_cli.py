@@ -97,7 +97,13 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("job", [["dim", "rbm(120, 120)", "--method", "jacobian", "--certificate"]])
+@pytest.mark.parametrize(
+    "job",
+    [
+        ["dim", "rbm(120, 120)", "--method", "jacobian", "--certificate"],
+        ["markov", "interaction([4,4,4], 2)", "--format", "4ti2", "--out"],
+    ],
+)
 def test_ctrl_c_stops_a_command(tmp_path, job):
     process = subprocess.Popen([sys.executable, "-m", "algkron", *job, tmp_path / "out"])
     time.sleep(2)

@@ -5,20 +5,25 @@ import functools
 import json
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from fractions import Fraction
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from algkron import certificates, limits
+from algkron import certificates, files, limits, progress
 from algkron.errors import AlgkronError, CertificateError, InputError
 from algkron.models.base import Model
 
 T = TypeVar("T")
 
 REJECTED, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
+
+_SUFFIXES = dict.fromkeys([".mar", ".gro", ".gra", ".cir"], "4ti2")
+_SUFFIXES |= {".m2": "macaulay2", ".sing": "singular", ".tex": "latex"}
+_bars: list[Any] = []
 
 seed_option = click.option("--seed", type=int, help="Seed; the default derives from the input.")
 certificate_option = click.option(
@@ -36,7 +41,11 @@ def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
         @functools.wraps(function)
         def run(limit: tuple[str, ...], **options: Any) -> None:
             try:
-                with limits.set_to(**dict(map(_read_limit, limit))), _on_ctrl_c(signal.SIG_DFL):
+                with (
+                    limits.set_to(**dict(map(_read_limit, limit))),
+                    _on_ctrl_c(signal.SIG_DFL),
+                    _progress(),
+                ):
                     status = function(**options)
             except AlgkronError as error:
                 rejected = isinstance(error, CertificateError)
@@ -94,13 +103,69 @@ def plain(value: Any) -> Any:
 
 def show(result: Any, as_json: bool) -> None:
     """Print a result on standard output."""
-    click.echo(json.dumps(result, default=plain) if as_json else repr(result))
+    echo(json.dumps(result, default=plain) if as_json else repr(result))
 
 
-def progress(items: Iterable[T], total: int, unit: str) -> Iterable[T]:
-    """Show a bar on standard error, on a terminal only."""
+@contextmanager
+def _progress() -> Iterator[None]:
+    """Show progress reports on standard error, on a terminal only."""
     if not sys.stderr.isatty():
-        return items
+        yield
+        return
     from tqdm import tqdm
 
-    return tqdm(items, total=total, unit=unit, leave=False, delay=0.5)
+    with tqdm(bar_format="{elapsed} {desc}", leave=False, delay=0.5, miniters=0) as bar:
+
+        def listener(message: str) -> None:
+            bar.set_description_str(message, refresh=False)
+            bar.update(0)
+
+        _bars.append(bar)
+        with progress.listening(listener):
+            yield
+
+
+def echo(text: object) -> None:
+    """Print a line of results, after clearing the progress line."""
+    _clear_progress()
+    click.echo(text)
+
+
+def _clear_progress() -> None:
+    while _bars:
+        _bars.pop().close()
+
+
+def export_options(formats: Sequence[str]) -> Callable[[T], T]:
+    """Add `--format` and `--out`."""
+    choice = click.Choice(formats, case_sensitive=False)
+    format_option = click.option("--format", type=choice, help="Write everything in this format.")
+    out_option = click.option("--out", metavar="FILE", help="Write everything to FILE.")
+    return lambda function: format_option(out_option(function))  # type: ignore[type-var]
+
+
+def export_format(
+    format: str | None, out: str | None, as_json: bool, formats: Sequence[str]
+) -> str | None:
+    """Settle the format before the work starts; the suffix of `out` may give it."""
+    if out is None:
+        if format is not None and as_json:
+            raise InputError("--json and --format both want standard output; add --out FILE")
+        return format
+    if not Path(out).resolve().parent.is_dir():
+        raise InputError(f"cannot write {out}: its folder does not exist")
+    format = format or _SUFFIXES.get(Path(out).suffix.lower())
+    if format not in formats:
+        raise InputError(f"cannot tell the format of {out}; add --format {'|'.join(formats)}")
+    return format
+
+
+def export(pieces: Iterable[str], out: str | None) -> bool:
+    """Write text to a file or to standard output; tell whether it was the latter."""
+    _clear_progress()
+    if out is None:
+        sys.stdout.writelines(pieces)
+        return True
+    with writing():
+        files.write_text(out, pieces)
+    return False

@@ -6,7 +6,7 @@ import click
 
 from algkron import certificates
 from algkron.cli import common
-from algkron.dimensions.claims import read_claims
+from algkron.dimensions.claims import check_claims
 from algkron.dimensions.search import METHODS, dimension
 
 
@@ -35,16 +35,15 @@ def verify(file: str, as_json: bool) -> None:
 @common.seed_option
 def check(file: str, strict: bool, seed: int | None, as_json: bool) -> int:
     """Judge each [[claim]] in the TOML FILE: proved, probable, refuted or undecided."""
-    claims = read_claims(file)
-    verdicts = [claim.judge(seed) for claim in common.progress(claims, len(claims), "claim")]
+    verdicts = list(check_claims(file, seed=seed))
     tally: Counter[str] = Counter(verdict.status for verdict in verdicts)
     if as_json:
         common.show(verdicts, as_json)
     else:
         for verdict in verdicts:
-            click.echo(verdict)
+            common.echo(verdict)
         order = ("proved", "probable", "refuted", "undecided")
-        click.echo(", ".join(f"{tally[name]} {name}" for name in order))
+        common.echo(", ".join(f"{tally[name]} {name}" for name in order))
     if tally["refuted"]:
         return common.REJECTED
     return common.UNDECIDED if tally["undecided"] or (strict and tally["probable"]) else 0

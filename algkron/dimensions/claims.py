@@ -1,11 +1,10 @@
 """Files of dimension claims, and the verdict on each."""
 
 import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from algkron import files
+from algkron import files, progress
 from algkron.dimensions.result import Dimension
 from algkron.dimensions.search import dimension
 from algkron.errors import InputError, TooLargeError, brief
@@ -102,7 +101,10 @@ def _read_claim(table: Any, where: str) -> Claimed:
     return Claimed(table["model"].strip(), claimed, str(table.get("source", "")))
 
 
-def check_claims(path: files.PathLike, *, seed: int | None = None) -> Iterator[Verdict]:
+def check_claims(path: files.PathLike, *, seed: int | None = None) -> list[Verdict]:
     """Judge every claim in a TOML file. A malformed file is refused before any work."""
-    claims = read_claims(path)
-    return (claim.judge(seed) for claim in claims)
+    claims, verdicts = read_claims(path), []
+    for number, claim in enumerate(claims, 1):
+        progress.report(f"claim {number} of {len(claims)}")
+        verdicts.append(claim.judge(seed))
+    return verdicts

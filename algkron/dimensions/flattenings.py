@@ -17,6 +17,7 @@ from algkron.exact.fields import WordField
 from algkron.exact.modular import random_prime
 from algkron.models.base import Model
 from algkron.models.hierarchical import Hierarchical
+from algkron.models.recognition import recognise
 from algkron.models.toric import Toric
 from algkron.models.veronese import SegreVeronese
 
@@ -84,6 +85,8 @@ def _arrays(toric: Toric, axes: int, count: int) -> Iterator[np.ndarray]:
             yield from table.transpose(rest + grouped).reshape(-1, *shape)
     elif isinstance(toric, SegreVeronese):
         yield from _catalecticants(toric, axes)
+    elif table_model := recognise(toric.matrix):
+        yield from _arrays(table_model, axes, count)
     elif toric.size <= _LISTED_STATES:
         yield from _additive_arrays(toric, axes, count)
 

@@ -101,6 +101,33 @@ class Hierarchical(Toric):
         faces = (tuple(sorted(place[v] for v in facet if v in place)) for facet in self.facets)
         return Hierarchical(tuple(self.sizes[v] for v in variables), maximal(faces))
 
+    def decomposition(self) -> tuple[list[int], list[int], list[int]] | None:
+        """Return a smallest face that separates the variables, and the two sides, if any."""
+        variables = range(len(self.sizes))
+        faces = [*self.facets, *((v,) for v in variables)]
+        for separator in self.faces:
+            pieces = components(tuple(v for v in face if v not in separator) for face in faces)
+            if len(pieces) > 1:
+                rest = sorted(v for piece in pieces[1:] for v in piece)
+                return list(separator), list(pieces[0]), rest
+        return None
+
+    def margin_cells(self) -> list[np.ndarray]:
+        """For each facet, return the number of the marginal cell that each state falls in."""
+        states = self.states.array()
+        return [
+            Product(tuple(self.sizes[v] for v in facet)).indices(states[:, facet])
+            for facet in self.facets
+        ] or [np.zeros(self.size, dtype=np.int64)]
+
+    def margin_matrix(self) -> np.ndarray:
+        """Return the 0/1 matrix that takes a table to its margins on the facets."""
+        margins = self.margin_cells()
+        entries = sum(int(cells.max()) + 1 for cells in margins) * self.size
+        limits.require("matrix", entries, "the entries of the matrix")
+        blocks = [cells == np.arange(cells.max() + 1)[:, None] for cells in margins]
+        return np.vstack(blocks).astype(np.int64)
+
     def independent_parts(self) -> list[Toric]:
         return [self.induced(part) for part in components(self.facets)] or [self]
 

@@ -1,0 +1,79 @@
+"""An ideal, given by generators with integer coefficients."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from algkron.ideals import text
+from algkron.ideals.text import Polynomial
+from algkron.lazy import Lazy
+
+_SHOWN = 12  # generators printed in full
+_TERMS = 40
+
+
+class Generators(Lazy[Any]):
+    """SymPy expressions, built one at a time from compact terms."""
+
+    def __init__(self, polynomials: Sequence[Polynomial], names: Sequence[str]) -> None:
+        self.polynomials, self.names = polynomials, names
+
+    def __len__(self) -> int:
+        return len(self.polynomials)
+
+    def _item(self, index: int) -> Any:
+        from sympy import Add, Mul, Symbol
+
+        return Add(
+            *(
+                Mul(coefficient, *(Symbol(self.names[j]) ** e for j, e in monomial))
+                for coefficient, monomial in self.polynomials[index]
+            )
+        )
+
+    def text(self, index: int) -> str:
+        """Write a generator without loading SymPy."""
+        return text.polynomial(self.polynomials[index], self.names)
+
+
+@dataclass(frozen=True, repr=False)
+class Ideal:
+    """Minimal generators, and how many there are of each degree.
+
+    If `complete` is false they generate the ideal only up to `max_degree`; otherwise
+    `reason` says why there are no more.
+    """
+
+    generators: Generators
+    degrees: dict[int, int]
+    complete: bool
+    max_degree: int | None
+    reason: str
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.degrees.items()))
+
+    @property
+    def coordinates(self) -> tuple[Any, ...]:
+        """The variables, as SymPy symbols."""
+        import sympy
+
+        return tuple(map(sympy.Symbol, self.generators.names))
+
+    def to(self, format: str) -> str:
+        """Write the ideal as "macaulay2", "singular" or "latex" text."""
+        return "".join(text.ideal(self.generators.polynomials, self.generators.names, format))
+
+    @property
+    def summary(self) -> str:
+        """The counts, and how far they hold."""
+        extent = f"complete: {self.reason}" if self.complete else f"up to degree {self.max_degree}"
+        return f"Ideal with {text.tally(self.degrees, 'generator')}; {extent}"
+
+    def __repr__(self) -> str:
+        polynomials, names = self.generators.polynomials, self.generators.names
+        lines = [self.summary]
+        for terms in polynomials[: _SHOWN if len(polynomials) <= _SHOWN else 3]:
+            more = f" + ... ({len(terms):,} terms)" if len(terms) > _TERMS else ""
+            lines.append(text.polynomial(terms[: 3 if more else None], names) + more)
+        return "\n  ".join(lines + ["..."] * (len(polynomials) > _SHOWN))

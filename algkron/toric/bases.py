@@ -1,0 +1,117 @@
+"""The bases of a toric ideal.
+
+In each function `x` is a toric model or its text, or an integer matrix taken exactly as
+given. Or pass `lattice=rows`, for the lattice that the rows generate.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+from algkron.exact.sparse import primitive
+from algkron.ideals import Ideal
+from algkron.ideals.ideal import Generators
+from algkron.toric import elementary, markov, structure
+from algkron.toric.engine import Engine
+from algkron.toric.moves import Moves, ordered
+from algkron.toric.order import LEX, REVLEX, Order
+from algkron.toric.problem import Problem, read
+from algkron.toric.result import Basis
+
+
+def minimal_moves(problem: Problem, engine: Engine) -> Moves:
+    """Return a minimal Markov basis, in order of degree."""
+    if problem.table is not None:
+        return Moves.of_cells(problem.width, structure.minimal(problem.table, engine))
+    return Moves.of(ordered(markov.minimal(problem.basis, problem.hints, engine)))
+
+
+def markov_basis(x: Any = None, *, lattice: Any = None) -> Basis:
+    """Return a minimal Markov basis: the fewest moves that connect every fibre.
+
+    >>> markov_basis("hierarchical([3, 3, 3], '[12][13][23]')").degrees
+    {4: 27, 6: 54}
+    >>> markov_basis([[1, -1]]).moves
+    [(1, 1)]
+    """
+    problem = read(x, lattice)
+    return Basis.of("Markov basis", problem, minimal_moves(problem, Engine()))
+
+
+def toric_ideal(x: Any = None, *, lattice: Any = None) -> Ideal:
+    """Return the ideal of a toric model, with the coefficients that its weights give.
+
+    >>> toric_ideal("log_linear([[0, 1, 2]], weights=[1, 2, 1])").generators
+    [4*p0*p2 - p1**2]
+    """
+    basis = markov_basis(x, lattice=lattice)
+    generators = Generators(basis.binomials, basis.problem.names)
+    return Ideal(generators, basis.degrees, True, None, "a Markov basis")
+
+
+def groebner_basis(x: Any = None, order: Any = "grevlex", *, lattice: Any = None) -> Basis:
+    """Return the reduced Gröbner basis; each move's positive part is its leading term.
+
+    `order` is "lex" or "grevlex", with the first coordinate largest, or a row of weights,
+    or several rows. Weights break ties as 4ti2 does: in reverse lexicographic order
+    with the first coordinate smallest, after the degree in any unbounded columns.
+
+    >>> groebner_basis([[1, 2, 3]], order="lex").moves
+    [(2, -1, 0), (1, 1, -1), (1, -2, 1), (0, 3, -2)]
+    """
+    problem, engine = read(x, lattice), Engine()
+    grading = markov.shape(problem.basis).grading
+    terms = _read_order(order, grading, problem)
+    moves = minimal_moves(problem, engine).array()
+    engine.stage = "changing the order"
+    found = ordered(engine.complete(moves, terms), keep_signs=True)
+    return Basis.of("Gröbner basis", problem, Moves.of(found))
+
+
+def _read_order(order: Any, grading: np.ndarray, problem: Problem) -> Order:
+    columns, ones = np.arange(len(grading)), np.ones((1, len(grading)), dtype=np.int64)
+    if isinstance(order, str):
+        if order.lower() == "lex":
+            return Order(columns, grading, ones[:0], LEX, ones[0])
+        if order.lower() in ("grevlex", "degrevlex"):
+            return Order(columns[::-1], grading, ones, REVLEX, ones[0])
+        raise InputError(f"order must be 'lex', 'grevlex' or weights, got {brief(order)}")
+    listed = inputs.sequence(order.tolist() if hasattr(order, "tolist") else order, "the order")
+    rows = inputs.matrix(
+        listed if any(map(inputs.is_sequence, listed)) else [listed], "the weights"
+    )
+    if len(rows[0]) != len(grading):
+        raise InputError(f"there are {len(rows[0])} weights for {len(grading)} columns")
+    weights = np.vstack([*map(primitive, rows), (grading == 0).astype(np.int64)])
+    leading = weights[(weights != 0).argmax(axis=0), columns]
+    if (descending := np.flatnonzero((leading < 0) & (grading == 0))).size:
+        raise InputError(
+            f"the weights give no term order: column {descending[0]} is unbounded in the "
+            "fibres and has a negative weight"
+        )
+    return Order(problem.file_order, grading, weights, REVLEX, ones[0])
+
+
+def graver_basis(x: Any = None, *, lattice: Any = None) -> Basis:
+    """Return the Graver basis, one move of each ± pair: those that are no conformal sum.
+
+    >>> graver_basis([[1, 2, 3]]).degrees
+    {2: 3, 3: 2}
+    """
+    problem, engine = read(x, lattice), Engine()
+    # It is the only minimal Markov basis of the lattice of all (u, −u).
+    doubled = np.hstack([problem.basis, -problem.basis])
+    moves = markov.minimal(doubled, np.tile(np.eye(problem.width, dtype=bool), 2), engine)
+    return Basis.of("Graver basis", problem, Moves.of(ordered(moves[:, : problem.width])))
+
+
+def circuits(x: Any = None, *, lattice: Any = None) -> Basis:
+    """Return the circuits, one of each ± pair: the shortest moves of minimal support.
+
+    >>> circuits([[1, 2, 3]]).moves
+    [(2, -1, 0), (3, 0, -1), (0, 3, -2)]
+    """
+    problem = read(x, lattice)
+    return Basis.of("Circuits", problem, Moves.of(ordered(elementary.circuits(problem.basis))))

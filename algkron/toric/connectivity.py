@@ -1,0 +1,111 @@
+"""Whether some moves connect every fibre."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import sub
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError, brief
+from algkron.exact import lattices
+from algkron.toric import markov
+from algkron.toric.bases import minimal_moves
+from algkron.toric.engine import Engine
+from algkron.toric.moves import Moves
+from algkron.toric.problem import Problem, integer_rows, read
+from algkron.toric.result import Basis
+
+Point = tuple[int, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Connectivity:
+    """True if the moves connect every fibre. If not, `pair` is two points they leave apart."""
+
+    connected: bool
+    pair: tuple[Point, Point] | None
+    _problem: Problem = field(compare=False)
+
+    def __bool__(self) -> bool:
+        return self.connected
+
+    @cached_property
+    def fiber(self) -> tuple[Point, ...] | None:
+        """The points of the fibre that holds `pair`; just the pair, if the fibre is infinite."""
+        if self.pair is None or len(markov.shape(self._problem.basis).pure):
+            return self.pair
+        moves = minimal_moves(self._problem, Engine()).array()
+        moves = np.vstack([moves, -moves])
+        needs, queue = np.maximum(moves, 0), list(self.pair)
+        seen = set(queue)
+        for point in queue:
+            applicable = moves[(needs <= np.array(point, dtype=moves.dtype)).all(axis=1)]
+            new = {tuple(map(sub, point, move)) for move in applicable.tolist()} - seen
+            seen |= new
+            queue += sorted(new)
+            limits.require("entries", len(queue) * len(point), "the entries of the fibre")
+        return tuple(queue)
+
+    def __repr__(self) -> str:
+        if self.pair is None:
+            return "True: the moves connect every fibre"
+        return f"False: no path joins {self.pair[0]} and {self.pair[1]}, which lie in one fibre"
+
+
+def is_markov_basis(x: Any = None, moves: Any = None, *, lattice: Any = None) -> Connectivity:
+    """Decide whether `moves` connect every fibre of a toric model, matrix or lattice.
+
+    >>> is_markov_basis([[1, 1, 1, 1], [0, 1, 2, 3]], [[1, -2, 1, 0], [0, 1, -2, 1]])
+    False: no path joins (1, 0, 0, 1) and (0, 1, 1, 0), which lie in one fibre
+    """
+    problem = read(x, lattice)
+    moves = moves.moves if isinstance(moves, Basis) else moves
+    given = integer_rows(
+        moves.array() if isinstance(moves, Moves) else moves, "the moves", problem.width
+    )
+    if not lattices.contains(problem.basis, given):
+        low, high = 0, len(given)
+        while high - low > 1:
+            middle = (low + high) // 2
+            inside = lattices.contains(problem.basis, given[low:middle])
+            low, high = (middle, high) if inside else (low, middle)
+        stray = brief(given[low].tolist())
+        raise InputError(f"move {low}, {stray}, is not in the lattice: it leaves its fibre")
+    split = markov.shape(problem.basis)
+    gap = _unbounded_gap(split, given)
+    gap = _bounded_gap(problem, split, given) if gap is None else gap
+    if gap is None:
+        return Connectivity(True, None, problem)
+    plus, minus = (tuple(np.maximum(sign * gap, 0).tolist()) for sign in (1, -1))
+    return Connectivity(False, (plus, minus), problem)
+
+
+def _unbounded_gap(split: markov.Shape, given: np.ndarray) -> np.ndarray | None:
+    """Check the fibre of zero, where only moves that avoid the bounded columns apply."""
+    if not len(split.pure):
+        return None
+    pure = given[~(given[:, split.grading > 0] != 0).any(axis=1)]
+    both, reached = np.vstack([pure, -pure]), np.zeros(given.shape[1], dtype=bool)
+    for _ in reached:
+        reached |= (both[~((both < 0) & ~reached).any(axis=1)] > 0).any(axis=0)
+    if not reached[split.grading == 0].all():
+        return split.ray
+    spanned = lattices.span(pure)
+    return next((v for v in split.pure if not lattices.contains(spanned, v[None, :])), None)
+
+
+def _bounded_gap(problem: Problem, split: markov.Shape, given: np.ndarray) -> np.ndarray | None:
+    """Return the first move of a true basis whose two ends the given moves leave apart."""
+    engine, bounded = Engine(), split.grading > 0
+    if bounded.all():
+        needed = markov.by_grading(minimal_moves(problem, engine).array(), split.grading)
+    else:
+        needed = markov.pointed_basis(split, problem.hints, engine)
+    if not len(needed):
+        return None
+    given = given[:, bounded]
+    engine.stage = "searching the fibres"
+    missing = engine.minimise(given[(given != 0).any(axis=1)], needed)
+    return markov.lifted(split, needed[missing[:1]])[0] if len(missing) else None

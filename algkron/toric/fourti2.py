@@ -1,0 +1,116 @@
+"""4ti2's files: a line with the numbers of rows and columns, then the integers."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from flint import fmpz
+
+from algkron import files, limits
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+from algkron.models.hierarchical import hierarchical
+from algkron.toric.problem import Problem, integer_rows
+
+SUFFIXES = (".mat", ".lat", ".mod")
+_UNSUPPORTED = (".sign", ".rel", ".rhs", ".zsol", ".lb", ".ub", ".weights")
+
+
+def _is_title(line: str) -> bool:
+    return not line.strip(" \t,;") or bool(re.match(r"[^0-9]*[^\W\d]", line))
+
+
+def _integers(path: files.PathLike) -> list[int]:
+    """Read all the numbers. Line breaks mean nothing; a title and # comments are skipped."""
+    text = files.read_text(path).replace("\N{MINUS SIGN}", "-")
+    lines = enumerate((line.partition("#")[0] for line in text.splitlines()), 1)
+    numbers = []
+    for number, line in dropwhile(lambda pair: _is_title(pair[1]), lines):
+        for word in line.replace(",", " ").replace(";", " ").split():
+            if not re.fullmatch(r"[+-]?[0-9]{1,3900}", word):
+                decimal = re.fullmatch(r"[+-]?[0-9]*\.[0-9]*([eE].*)?", word)
+                kind = "a decimal, not an integer" if decimal else "not an integer"
+                raise InputError(f"{path}, line {number}: {brief(word)} is {kind}")
+            numbers.append(int(word))
+    if not numbers:
+        raise InputError(f"{path} is empty: it holds no numbers")
+    return numbers
+
+
+def read_matrix(path: files.PathLike) -> np.ndarray:
+    """Read a .mat, .lat, .cost, .mar, .gro, .gra or .cir file as an array of integers."""
+    numbers = _integers(path)
+    if len(numbers) < 2 or numbers[0] < 0 or numbers[1] < 1:
+        raise InputError(f"{path} must start with its numbers of rows and of columns")
+    height, width, *entries = numbers
+    if len(entries) != height * width:
+        problem = "too few" if len(entries) < height * width else "too many"
+        raise InputError(
+            f"{path} has {problem} entries: {len(entries)}, where its first two numbers "
+            f"announce {brief(height)} rows of {brief(width)}"
+        )
+    limits.require("entries", width, f"the number of columns in {path}")
+    return inputs.integer_array(entries).reshape(height, width)
+
+
+def _read_model(path: files.PathLike) -> Problem:
+    numbers = _integers(path)[::-1]
+
+    def group(what: str) -> list[int]:
+        count = numbers.pop() if numbers else -1
+        if not 0 <= count <= len(numbers):
+            raise InputError(f"{path} has too few entries: it ends inside {what}")
+        return [numbers.pop() for _ in range(count)]
+
+    sizes = group("the levels")
+    if not numbers or numbers[-1] < 0:
+        raise InputError(f"{path} has too few entries: the number of faces is missing")
+    faces = [group(f"face {i + 1}") for i in range(numbers.pop())]
+    if numbers:
+        raise InputError(f"{path} has too many entries: {len(numbers)} follow the last face")
+    if strays := [v for face in faces for v in face if not 1 <= v <= len(sizes)]:
+        raise InputError(f"{path}: a face names {strays[0]}; the variables are 1 to {len(sizes)}")
+    try:
+        model = hierarchical(sizes, [[v - 1 for v in face] for face in faces])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    limits.require("entries", model.size, "the number of states")
+    return Problem(model=model, first_fastest=True)
+
+
+def companion(path: files.PathLike, suffix: str) -> Path | None:
+    """Return the file of the same project that has another suffix, if there is one."""
+    options = (Path(path).with_suffix(s) for s in (suffix, suffix.upper()))
+    return next((option for option in options if option.is_file()), None)
+
+
+def read_problem(path: files.PathLike) -> Problem:
+    """Read a .mat, .lat or .mod file, as the first argument of any basis function."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(f"{path}: expected a file that ends in {', '.join(SUFFIXES)}")
+    for other in filter(None, (companion(path, s) for s in _UNSUPPORTED)):
+        raise InputError(
+            f"{other} would make 4ti2 solve a signed or truncated problem, which algkron does "
+            "not; move that file away to solve the plain one"
+        )
+    if suffix == ".mod":
+        return _read_model(path)
+    rows = read_matrix(path)
+    return Problem(matrix=rows) if suffix == ".mat" else Problem(lattice=rows)
+
+
+def lines(height: int, width: int, rows: Iterable[Sequence[int]]) -> Iterator[str]:
+    """Yield the lines of a file. The last one ends too: 4ti2 hangs otherwise."""
+    yield f"{height} {width}\n"
+    for row in rows:
+        yield " ".join(str(x if abs(x) < 2**64 else fmpz(x)) for x in row) + "\n"
+
+
+def write_matrix(path: files.PathLike, matrix: Any) -> None:
+    """Write an integer matrix for 4ti2."""
+    rows = integer_rows(matrix, "the matrix")
+    files.write_text(path, lines(len(rows), rows.shape[1], rows.tolist()))

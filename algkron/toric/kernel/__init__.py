@@ -1,0 +1,1 @@
+"""Completion and minimisation compiled with numba. Only `driver` is called from outside."""

@@ -1,0 +1,33 @@
+"""A binary heap of (key, payload) rows, least key first."""
+
+import numpy as np
+
+from algkron.toric.kernel.bits import compiled
+
+
+@compiled
+def push(heap: np.ndarray, size: int, key: int, payload: int) -> None:
+    """Add a row to a heap of `size` rows."""
+    while size:
+        parent = (size - 1) >> 1
+        if heap[parent, 0] <= key:
+            break
+        heap[size, 0], heap[size, 1] = heap[parent, 0], heap[parent, 1]
+        size = parent
+    heap[size, 0], heap[size, 1] = key, payload
+
+
+@compiled
+def drop_least(heap: np.ndarray, size: int) -> None:
+    """Remove row 0 from a heap of `size` rows."""
+    size -= 1
+    key, place = heap[size, 0], 0
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        if child + 1 < size and heap[child + 1, 0] < heap[child, 0]:
+            child += 1
+        if key <= heap[child, 0]:
+            break
+        heap[place, 0], heap[place, 1] = heap[child, 0], heap[child, 1]
+        place = child
+    heap[place, 0], heap[place, 1] = key, heap[size, 1]

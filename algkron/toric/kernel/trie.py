@@ -1,0 +1,96 @@
+"""A trie on the supports of leading terms, for finding the ones that divide a monomial.
+
+A node is a row of `nodes`: the set of columns that lead to its children, the row of its
+first child, and its first vector plus one. Children are adjacent and in column order.
+`links` chains the vectors that share a node. Row 0 is the root.
+"""
+
+import numpy as np
+
+from algkron.toric.kernel.bits import ONE, bit, compiled, lowest, population
+
+
+@compiled
+def room(length: int) -> int:
+    """Return the most rows that one insertion can take."""
+    return 3 * length + 2
+
+
+@compiled
+def insert(nodes: np.ndarray, links: np.ndarray, used: int, mask: np.ndarray, item: int) -> int:
+    """File a vector under the support `mask`; return the number of rows now in use."""
+    words, node = len(mask), np.int64(0)
+    for word in range(words):
+        rest = mask[word]
+        while rest:
+            flag = bit(lowest(rest))
+            rest ^= flag
+            place, count = population(nodes[node, word] & (flag - ONE)), 0
+            for other in range(words):
+                count += population(nodes[node, other])
+                place += population(nodes[node, other]) if other < word else 0
+            first = np.int64(nodes[node, words])
+            if not nodes[node, word] & flag:
+                source = first
+                if count & (count - 1) == 0:  # The block of children is full: double it.
+                    first, used = np.int64(used), used + max(2 * count, 1)
+                for child in range(count - 1, -1, -1):
+                    for k in range(words + 2):
+                        nodes[first + child + (child >= place), k] = nodes[source + child, k]
+                for k in range(words + 2):
+                    nodes[first + place, k] = 0
+                nodes[node, word] |= flag
+                nodes[node, words] = first
+            node = first + place
+    links[item] = np.int64(nodes[node, words + 1]) - 1
+    nodes[node, words + 1] = item + 1
+    return used
+
+
+@compiled
+def divisors(
+    nodes: np.ndarray,
+    links: np.ndarray,
+    vectors: np.ndarray,
+    length: int,
+    target: np.ndarray,
+    sign: int,
+    mask: np.ndarray,
+    stack: np.ndarray,
+    out: np.ndarray,
+) -> int:
+    """Fill `out` with vectors whose positive part divides that of sign·target; count them.
+
+    `mask` is the support of that part, and only the first `length` columns matter.
+    """
+    words, found, top = len(mask), 0, 1
+    stack[0] = 0
+    while top:
+        top -= 1
+        node = np.uint64(stack[top])
+        item = np.int64(nodes[node, words + 1]) - 1
+        while item >= 0:
+            excess = False
+            for j in range(np.uint64(length)):
+                excess |= vectors[np.uint64(item), j] > max(np.int32(sign * target[j]), np.int32(0))
+            if not excess:
+                out[found] = item
+                found += 1
+                if found == len(out):
+                    return found
+            item = links[item]
+        first = np.int64(nodes[node, words])
+        for word in range(np.uint64(words)):
+            children = nodes[node, word]
+            rest = children & mask[word]
+            while rest:
+                stack[np.uint64(top)] = first + population(children & (rest ^ (rest - ONE))) - 1
+                top += 1
+                rest &= rest - ONE
+            first += population(children)
+    return found
+
+
+def new_stack(length: int) -> np.ndarray:
+    """Return a stack deep enough for `divisors`: a path has at most this many siblings."""
+    return np.empty(length * (length + 1) // 2 + 2, dtype=np.int64)

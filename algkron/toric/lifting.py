@@ -1,0 +1,108 @@
+"""Project-and-lift (Hemmecke and Malkin): generators of a lattice's ideal.
+
+Start with no column required to be nonnegative, where any basis connects every fibre,
+and require one more column at a time.
+"""
+
+import numpy as np
+
+from algkron.exact import cones, lattices
+from algkron.exact.integers import from_flint, to_flint
+from algkron.exact.sparse import Sparse, largest
+from algkron.toric.engine import Engine
+from algkron.toric.order import REVLEX, Order
+
+_LONG = 64  # vectors with larger entries are worth shortening
+
+
+def bounded(basis: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a grading and a ray of the lattice, for the `columns` that a mask selects.
+
+    Both are nonnegative there. The grading is positive on the columns that are bounded in
+    every fibre, and zero elsewhere; the ray is positive on the rest of `columns`.
+    """
+    chosen = Sparse.of(basis[:, columns])
+    found = cones.split(chosen, np.zeros(chosen.shape[1], dtype=bool))
+    grading = np.zeros(basis.shape[1], dtype=found.inside.dtype)
+    grading[columns] = found.inside
+    if largest(grading) > _LONG:
+        support = grading > 0
+        gradings = lattices.kernel(basis[:, support])
+        grading[support] = lattices.small_positive(gradings, grading[support])
+    return lattices.narrowed(grading), lattices.product(found.multipliers[None, :], basis)[0]
+
+
+def generators(
+    basis: np.ndarray, hints: np.ndarray, heavy: np.ndarray, engine: Engine
+) -> np.ndarray:
+    """Return moves that connect every fibre of the lattice.
+
+    `hints`, the supports of nonnegative gradings, and `heavy`, a positive grading, only
+    steer the order of the columns. Heavy ones go first, which keeps determinants small.
+    """
+    width = basis.shape[1]
+    required = np.zeros(width, dtype=bool)
+    grading = np.zeros(width, dtype=np.int64)
+    # `moves` and ±`idle` connect the fibres, and `idle` is zero on the required columns.
+    moves, idle = basis[:0], basis
+    for step in range(width):
+        engine.stage = f"column {step + 1} of {width}"
+        column = _next_column(idle, required, hints, heavy)
+        extended = required.copy()
+        extended[column] = True
+        if idle[:, column].any():
+            ray, idle = lattices.separate(idle, column)
+            if largest(idle) > _LONG:
+                idle = lattices.reduced(idle)
+            if len(idle) and largest(ray) > _LONG:
+                ray = lattices.shortened(ray[None, :], idle)[0]
+            factors = lattices.nearest_quotients(moves[:, column], ray[column])
+            moves = np.vstack([lattices.subtract_multiples(moves, factors, ray), ray])
+        elif not _has_ray(moves, required, column):
+            larger, ray = bounded(basis, extended)
+            if larger[column]:
+                if largest(moves) > _LONG:  # Short vectors spare many steps of Euclid.
+                    moves = np.vstack([_short_vectors(moves, required), moves])
+                moves = engine.complete(moves, _lifting_order(required, grading, larger, column))
+            else:
+                moves = np.vstack([moves, ray])
+            grading = larger
+        required = extended
+    return moves
+
+
+def _next_column(
+    idle: np.ndarray, required: np.ndarray, hints: np.ndarray, heavy: np.ndarray
+) -> int:
+    """Lift a column as soon as it is determined, and work toward the nearest such column."""
+    determined = ~required & ~(idle != 0).any(axis=0)
+    if determined.any():
+        return int(determined.argmax())
+    missing = (hints > 0) & ~required
+    missing = missing[missing.any(axis=1)]
+    choices = missing[missing.sum(axis=1).argmin()] if len(missing) else ~required
+    return int((choices * heavy).argmax())
+
+
+def _has_ray(moves: np.ndarray, required: np.ndarray, column: int) -> bool:
+    """Tell whether a move raises the column and lowers no required one."""
+    moving = moves[moves[:, column] != 0]
+    upward = moving[:, required] * np.where(moving[:, column] > 0, 1, -1)[:, None]
+    return bool((upward >= 0).all(axis=1).any())
+
+
+def _short_vectors(moves: np.ndarray, required: np.ndarray) -> np.ndarray:
+    """Return vectors of the lattice that are short in the required columns."""
+    sample = moves[: 4 * len(required)]
+    reduced, transform = to_flint(sample[:, required]).lll(transform=True)
+    return lattices.product(from_flint(transform)[(from_flint(reduced) != 0).any(axis=1)], sample)
+
+
+def _lifting_order(
+    required: np.ndarray, grading: np.ndarray, larger: np.ndarray, column: int
+) -> Order:
+    """Order terms so that reducing raises the column. It is bounded, so this ends."""
+    weights = np.zeros((2, len(required)), dtype=np.int64)
+    weights[0, column] = -1
+    weights[1] = required & (grading == 0)
+    return Order(np.flatnonzero(required)[::-1], grading, weights, REVLEX, np.maximum(larger, 1))

@@ -1,0 +1,129 @@
+"""What a basis is asked of: a toric model, a bare matrix or a lattice."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError, brief
+from algkron.exact import inputs, lattices
+from algkron.exact.sparse import primitive
+from algkron.models.base import Model
+from algkron.models.hierarchical import Hierarchical
+from algkron.models.kronecker import Kronecker
+from algkron.models.recognition import recognise
+from algkron.models.states import Product
+from algkron.models.text import as_model
+from algkron.models.toric import Toric
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One of `model`, `matrix` and `lattice` is set. The rows of `lattice` generate it.
+
+    `first_fastest` says that 4ti2's files for this model run the first variable fastest.
+    """
+
+    model: Toric | None = None
+    matrix: np.ndarray | None = None
+    lattice: np.ndarray | None = None
+    first_fastest: bool = False
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        given: Any = self.lattice if self.matrix is None else self.matrix
+        return self.model.size if self.model else int(given.shape[1])
+
+    @property
+    def title(self) -> str:
+        """What to call the input."""
+        kind = "a lattice" if self.matrix is None else "a matrix"
+        return self.model.title if self.model else f"{kind} with {self.width} columns"
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The name of each column's coordinate."""
+        return self.model.coordinate_names() if self.model else Product((self.width,)).names()
+
+    def _rows(self) -> np.ndarray | None:
+        return self.model.matrix if self.model else self.matrix
+
+    @cached_property
+    def table(self) -> Hierarchical | None:
+        """A hierarchical model with the same lattice, if one is known."""
+        if isinstance(self.model, Hierarchical):
+            return self.model
+        rows = self._rows()
+        return None if rows is None else recognise(rows)
+
+    @cached_property
+    def basis(self) -> np.ndarray:
+        """A basis of the lattice."""
+        limits.require("columns", self.width, "the number of columns in a lattice computation")
+        if self.lattice is not None:
+            return lattices.reduced(lattices.span(self.lattice))
+        rows: Any = self._rows()
+        return lattices.kernel(rows)
+
+    @cached_property
+    def hints(self) -> np.ndarray:
+        """The supports of some nonnegative vectors that are orthogonal to the lattice."""
+        rows = self._rows() if self.table is None else self.table.margin_matrix()
+        if rows is None:
+            return np.zeros((0, self.width), dtype=bool)
+        return rows[(rows >= 0).all(axis=1) | (rows <= 0).all(axis=1)] != 0
+
+    @cached_property
+    def file_order(self) -> np.ndarray:
+        """The columns in the order that 4ti2's files give them."""
+        columns = np.arange(self.width)
+        if self.first_fastest and isinstance(self.model, Hierarchical):
+            return columns.reshape([n for n in self.model.sizes if n > 1]).T.ravel()
+        return columns
+
+
+def integer_rows(rows: Any, what: str, width: int | None = None) -> np.ndarray:
+    """Read rows of integers. With a known width there may be none."""
+    if isinstance(rows, np.ndarray) and rows.dtype.kind == "i" and rows.ndim == 2 and rows.shape[1]:
+        array = lattices.narrowed(rows.copy())
+    elif width is not None and not (rows := _listed(rows, what)):
+        array = np.zeros((0, width), dtype=np.int64)
+    else:
+        entries = inputs.matrix(rows, what)
+        if fraction := next((x for row in entries for x in row if x.denominator > 1), None):
+            raise InputError(f"{what} must hold integers, got {fraction}")
+        array = inputs.integer_array(entries)
+    if width not in (None, array.shape[1]):
+        raise InputError(f"{what} must have {width} entries in a row, got {array.shape[1]}")
+    return array
+
+
+def _listed(rows: Any, what: str) -> list[Any]:
+    return inputs.sequence(rows.tolist() if hasattr(rows, "tolist") else rows, what)
+
+
+def read(x: Any, lattice: Any) -> Problem:
+    """Interpret the arguments `x` and `lattice=` that every basis function takes."""
+    if (x is None) == (lattice is None):
+        raise InputError("give a toric model or a matrix, or else lattice=rows, but not both")
+    if lattice is not None:
+        return Problem(lattice=integer_rows(lattice, "the lattice"))
+    if isinstance(x, Problem):
+        return x
+    if not isinstance(x, Model | str):
+        return Problem(
+            matrix=inputs.integer_array([primitive(r).tolist() for r in inputs.matrix(x)])
+        )
+    model = as_model(x)
+    if not isinstance(model, Toric):
+        factors = isinstance(model, Kronecker)
+        raise InputError(
+            f"{brief(model)} is not a toric model. "
+            + "Its factors .visible and .hidden are toric. " * factors
+            + "For the model's own equations, use implicitize"
+        )
+    limits.require("entries", model.size, "the number of states")
+    return Problem(model=model)

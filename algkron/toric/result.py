@@ -1,0 +1,150 @@
+"""A set of moves, and the ways to read it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import gcd, prod
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError, brief
+from algkron.exact.inputs import Rational
+from algkron.ideals import text
+from algkron.ideals.text import Monomial, Polynomial
+from algkron.lazy import Lazy
+from algkron.models.hierarchical import Hierarchical
+from algkron.toric import fourti2
+from algkron.toric.moves import Moves
+from algkron.toric.orbits import Orbit, find_orbits
+from algkron.toric.problem import Problem
+
+FORMATS = ("4ti2", *text.FORMATS)
+_SHOWN = 12
+
+
+class Binomials(Lazy[Polynomial]):
+    """The primitive binomial of each move, for a model with these weights."""
+
+    def __init__(self, moves: Moves, weights: Sequence[Rational] | None) -> None:
+        self.moves, self.weights = moves, weights
+
+    def __len__(self) -> int:
+        return len(self.moves)
+
+    def _item(self, index: int) -> Polynomial:
+        plus, minus = self.moves.terms(index)
+        top, bottom = self._weight(plus)
+        other_top, other_bottom = self._weight(minus)
+        first, second = other_top * bottom, top * other_bottom
+        common = gcd(first, second) * (1 if first > 0 else -1)
+        return (first // common, plus), (-second // common, minus)
+
+    def _weight(self, monomial: Monomial) -> tuple[int, int]:
+        factors = [(self.weights[j], e) for j, e in monomial] if self.weights else []
+        bits = sum(e * ((w.numerator * w.denominator).bit_length() - 1) for w, e in factors)
+        limits.require("bits", bits, "the bits in a coefficient")
+        return prod(w.numerator**e for w, e in factors), prod(w.denominator**e for w, e in factors)
+
+
+@dataclass(frozen=True, repr=False)
+class Basis:
+    """Moves in order of degree; `degrees` says how many there are of each."""
+
+    kind: str
+    moves: Moves
+    degrees: dict[int, int]
+    _problem: Problem = field(compare=False)
+
+    @classmethod
+    def of(cls, kind: str, problem: Problem, moves: Moves) -> "Basis":
+        """Wrap the moves that answer a problem."""
+        return cls(kind, moves, moves.tally(), problem)
+
+    def __hash__(self) -> int:
+        return hash((self.kind, len(self.moves)))
+
+    def __len__(self) -> int:
+        return len(self.moves)
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        return iter(self.moves)
+
+    @property
+    def problem(self) -> Problem:
+        """What the basis was asked of."""
+        return self._problem
+
+    @property
+    def binomials(self) -> Binomials:
+        """The moves as polynomials, in the compact form of `algkron.ideals`."""
+        return Binomials(self.moves, self.problem.model.weights if self.problem.model else None)
+
+    @cached_property
+    def by_degree(self) -> dict[int, Moves]:
+        """The moves of each degree."""
+        return {degree: self.moves.select(self.moves.degrees == degree) for degree in self.degrees}
+
+    @cached_property
+    def orbits(self) -> tuple[Orbit, ...]:
+        """The moves of a hierarchical model, grouped under relabelling levels and variables."""
+        if not isinstance(self.problem.model, Hierarchical):
+            raise InputError(f"orbits need a hierarchical model, not {self.problem.title}")
+        return find_orbits(self.problem.model, self.moves)
+
+    @cached_property
+    def indispensable(self) -> Moves:
+        """The moves that every Markov basis has: those whose fibre has only two points."""
+        if self.kind == "Circuits":
+            raise InputError("circuits need not connect the fibres; ask a Markov basis instead")
+        trie: dict[Any, Any] = {}
+        terms = [self.moves.terms(i) for i in range(len(self.moves))]
+        for term in (term for pair in terms for term in pair):
+            node = trie
+            for column, _ in term:
+                node = node.setdefault(column, {})
+            node.setdefault(None, []).append(term)
+        alone = [all(_has_one_divisor(trie, term) for term in pair) for pair in terms]
+        return self.moves.select(np.array(alone, dtype=bool))
+
+    def pieces(self, format: str) -> Iterator[str]:
+        """Yield the text of `to` piece by piece."""
+        if not isinstance(format, str) or format.lower() not in FORMATS:
+            raise InputError(
+                f"unknown format {brief(format)}; the formats are {', '.join(FORMATS)}"
+            )
+        if format.lower() != "4ti2":
+            return text.ideal(self.binomials, self.problem.names, format)
+        order = self.problem.file_order.tolist()
+        rows = ([move[j] for j in order] for move in self.moves)
+        return fourti2.lines(len(self.moves), self.moves.width, rows)
+
+    def to(self, format: str) -> str:
+        """Write every move, as "4ti2", "macaulay2", "singular" or "latex" text."""
+        return "".join(self.pieces(format))
+
+    @property
+    def summary(self) -> str:
+        """The counts in words."""
+        return f"{self.kind} of {self.problem.title}: {text.tally(self.degrees, 'move')}"
+
+    def examples(self) -> Sequence[int]:
+        """Return the numbers of the moves to print: all if few, else one for each degree."""
+        if len(self) <= _SHOWN:
+            return range(len(self))
+        return np.cumsum([0, *self.degrees.values()])[:-1][:_SHOWN].tolist()
+
+    def __repr__(self) -> str:
+        lines = [text.polynomial(self.binomials[i], self.problem.names) for i in self.examples()]
+        return "\n  ".join([self.summary, *lines, *["..."] * (len(lines) < len(self))])
+
+
+def _has_one_divisor(trie: dict[Any, Any], term: Monomial) -> bool:
+    """Tell whether a term is the only one in the trie that divides it."""
+    exponents, stack, found = dict(term), [(trie, 0)], 0
+    while stack and found < 2:
+        node, start = stack.pop()
+        found += sum(all(e <= exponents[j] for j, e in other) for other in node.get(None, ()))
+        stack += [(node[j], i) for i, (j, _) in enumerate(term[start:], start + 1) if j in node]
+    return found == 1
