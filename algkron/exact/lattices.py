@@ -121,6 +121,13 @@ def coordinates(basis: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, int
     return (result, int(denominator)) if inside.all() else None
 
 
+def lift(basis: np.ndarray, columns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Return the lattice points with these entries in `columns`, on which the basis is one."""
+    found = coordinates(basis[:, columns], vectors)
+    assert found is not None
+    return product(found[0].astype(object) // found[1], basis)
+
+
 def contains(basis: np.ndarray, vectors: np.ndarray) -> bool:
     """Tell whether every row of `vectors` lies in the lattice."""
     found = coordinates(basis, vectors)

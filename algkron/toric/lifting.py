@@ -61,8 +61,8 @@ def generators(
         elif not _has_ray(moves, required, column):
             larger, ray = bounded(basis, extended)
             if larger[column]:
-                if largest(moves) > _LONG:  # Short vectors spare many steps of Euclid.
-                    moves = np.vstack([_short_vectors(moves, required), moves])
+                if largest(moves) > _LONG and not grading.any():
+                    moves = _short_start(moves, idle, required)
                 moves = engine.complete(moves, _lifting_order(required, grading, larger, column))
             else:
                 moves = np.vstack([moves, ray])
@@ -91,11 +91,16 @@ def _has_ray(moves: np.ndarray, required: np.ndarray, column: int) -> bool:
     return bool((upward >= 0).all(axis=1).any())
 
 
-def _short_vectors(moves: np.ndarray, required: np.ndarray) -> np.ndarray:
-    """Return vectors of the lattice that are short in the required columns."""
-    sample = moves[: 4 * len(required)]
-    reduced, transform = to_flint(sample[:, required]).lll(transform=True)
-    return lattices.product(from_flint(transform)[(from_flint(reduced) != 0).any(axis=1)], sample)
+def _short_start(moves: np.ndarray, idle: np.ndarray, required: np.ndarray) -> np.ndarray:
+    """Replace long moves by short ones, while every required column is still unbounded.
+
+    Any lattice basis then connects the fibres, with one vector that is positive on them all.
+    """
+    reduced, transform = to_flint(moves[:, required]).lll(transform=True)
+    basis = lattices.product(from_flint(transform)[(from_flint(reduced) != 0).any(axis=1)], moves)
+    ray = lattices.small_positive(basis[:, required], bounded(basis, required)[1][required])
+    short = np.vstack([basis, lattices.lift(basis, required, ray[None, :])])
+    return lattices.shortened(short, idle) if len(idle) else short
 
 
 def _lifting_order(

@@ -63,10 +63,7 @@ def lifted(split: Shape, moves: np.ndarray) -> np.ndarray:
     """Return vectors of the lattice that have these entries in the bounded columns."""
     if not len(split.pure):
         return moves
-    found = lattices.coordinates(split.pointed[:, split.grading > 0], moves)
-    assert found is not None
-    whole = lattices.product(found[0].astype(object) // found[1], split.pointed)
-    return lattices.shortened(whole, split.pure)
+    return lattices.shortened(lattices.lift(split.pointed, split.grading > 0, moves), split.pure)
 
 
 def _pure_basis(split: Shape) -> np.ndarray:
