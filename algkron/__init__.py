@@ -2,10 +2,13 @@
 
 from algkron import limits
 from algkron.certificates import verify
-from algkron.dimensions import dimension
+from algkron.dimensions import dimension, identifiability
 from algkron.errors import AlgkronError, CertificateError, InputError, TooLargeError
 from algkron.models.base import Model
 from algkron.models.combinations import hadamard, join, mixture, secant
+from algkron.models.dbn import dbn
+from algkron.models.directed import bayesian_network, hmm, markov_tree
+from algkron.models.gaussian import gaussian_graphical, linear_concentration
 from algkron.models.hierarchical import (
     graphical,
     hierarchical,
@@ -17,6 +20,7 @@ from algkron.models.kronecker import kronecker, rbm
 from algkron.models.parametrization import parametrization
 from algkron.models.text import parse_model
 from algkron.models.toric import log_linear
+from algkron.models.undirected import factor_graph, mps, tensor_network
 from algkron.models.veronese import segre_veronese, veronese
 from algkron.ranks import jacobian, jacobian_rank
 from algkron.toric import (
@@ -34,13 +38,19 @@ __all__ = [
     "InputError",
     "Model",
     "TooLargeError",
+    "bayesian_network",
     "circuits",
+    "dbn",
     "dimension",
+    "factor_graph",
+    "gaussian_graphical",
     "graphical",
     "graver_basis",
     "groebner_basis",
     "hadamard",
     "hierarchical",
+    "hmm",
+    "identifiability",
     "independence",
     "interaction",
     "is_markov_basis",
@@ -49,15 +59,19 @@ __all__ = [
     "join",
     "kronecker",
     "limits",
+    "linear_concentration",
     "log_linear",
     "markov_basis",
+    "markov_tree",
     "mixture",
+    "mps",
     "parametrization",
     "parse_model",
     "rbm",
     "saturated",
     "secant",
     "segre_veronese",
+    "tensor_network",
     "toric_ideal",
     "verify",
     "veronese",

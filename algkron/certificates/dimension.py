@@ -5,10 +5,15 @@ from functools import partial
 from typing import Any
 
 from algkron.certificates import (
+    bottleneck,
     coarsening,
     count,
+    cuts,
     flattening,
+    flows,
     format,
+    gauge,
+    inside,
     minor,
     parts,
     reduction,
@@ -19,16 +24,25 @@ from algkron.certificates.format import Json, require
 from algkron.errors import brief
 from algkron.models.base import Model
 
-MAX_DEPTH = 100
+MAX_DEPTH = 200
 
 _LOWER = {"minor": minor.bound}
 _UPPER = {
     "count": count.bound,
     "separation": separation.bound,
     "flattening": flattening.bound,
+    "cuts": cuts.bound,
+    "gauge": gauge.bound,
+    "flows": flows.bound,
     "symbolic": symbolic.bound,
 }
-_NESTED = {"parts": parts.bound, "coarsening": coarsening.bound, "reduction": reduction.bound}
+_NESTED = {
+    "parts": parts.bound,
+    "coarsening": coarsening.bound,
+    "reduction": reduction.bound,
+    "bottleneck": bottleneck.bound,
+    "inside": inside.bound,
+}
 
 
 def _rule(evidence: Any, rules: Mapping[str, Callable[..., int]]) -> Callable[..., int]:

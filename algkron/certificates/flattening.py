@@ -13,7 +13,6 @@ from itertools import combinations
 from math import comb
 
 import numpy as np
-from flint import nmod_mat
 
 from algkron import limits
 from algkron.certificates import format
@@ -35,18 +34,28 @@ def bound(model: Model, evidence: Json) -> int:
         raise CertificateError("a flattening needs a model inside a secant of a toric model")
     field, point = format.point(model, prime, values)
     coordinates = unweighted(model, cover, field, point)
-    found = [np.zeros((0, model.size), dtype=np.int64)]
+    conditions = []
     for tensor in tensors:
         listed, wedge = format.fields(tensor, "a flattening's tensor", states=list, wedge=int)
         states = format.indices(listed, "a tensor's states", 3, model.size)
         require(states.size and 0 <= wedge < len(states), "a tensor's wedge is out of range")
         require(_is_additive(cover, states), "a tensor does not have rank 1 on the toric model")
-        gradients = forms(states, wedge, cover.count, coordinates, field)
+        conditions.append((states, wedge, cover.count))
+    return model.ambient - codimension(conditions, coordinates, field)
+
+
+def codimension(
+    conditions: list[tuple[np.ndarray, int, int]], coordinates: np.ndarray, field: WordField
+) -> int:
+    """Return the rank of the gradients of rank conditions, each the arguments of `forms`."""
+    found = [np.zeros((0, len(coordinates)), dtype=np.int64)]
+    for condition in conditions:
+        gradients = forms(*condition, coordinates, field)
         if gradients is None:
             raise CertificateError("a flattening does not reach its largest rank at the point")
         found.append(gradients)
         limits.require("matrix", sum(part.size for part in found), "the entries of the gradients")
-    return model.ambient - rank(np.vstack(found), field)
+    return rank(np.vstack(found), field)
 
 
 def _is_additive(cover: Cover, states: np.ndarray) -> bool:
@@ -82,7 +91,7 @@ def forms(
             block = np.s_[i * m : (i + 1) * m, j * n : (j + 1) * n]
             cells[block], signs[block] = states[new], (-1) ** sum(old < new for old in subset)
     matrix = signs * coordinates[cells] % field.prime
-    left, right = _kernel(matrix.T, field.prime), _kernel(matrix, field.prime)
+    left, right = field.kernel(matrix.T), field.kernel(matrix)
     if shape[0] - len(left) != count * comb(a - 1, wedge):
         return None
     rows, columns = np.nonzero(signs)
@@ -93,9 +102,3 @@ def forms(
         products = field.mul((signs[rows, columns] * u[rows])[:, None], right.T[columns])
         np.add.at(gradients, cells[rows, columns], products)
     return result.transpose(0, 2, 1).reshape(-1, len(coordinates)) % field.prime
-
-
-def _kernel(matrix: np.ndarray, prime: int) -> np.ndarray:
-    basis, nullity = nmod_mat(matrix.tolist(), prime).nullspace()
-    rows = [list(map(int, row)) for row in basis.transpose().tolist()[:nullity]]
-    return np.array(rows, dtype=np.int64).reshape(nullity, matrix.shape[1])

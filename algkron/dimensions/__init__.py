@@ -1,7 +1,22 @@
 """Lower and upper bounds on dimensions, and claims about them."""
 
 from algkron.dimensions.claims import Verdict, check_claims
+from algkron.dimensions.fibers import Identifiability, identifiability
+from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_rank
 from algkron.dimensions.result import Dimension
 from algkron.dimensions.search import dimension
+from algkron.dimensions.tensor_rank import GenericRank, generic_rank
 
-__all__ = ["Dimension", "Verdict", "check_claims", "dimension"]
+__all__ = [
+    "Dimension",
+    "GenericRank",
+    "Identifiability",
+    "Threshold",
+    "Verdict",
+    "check_claims",
+    "dimension",
+    "generic_rank",
+    "identifiability",
+    "rlct_monomial",
+    "rlct_reduced_rank",
+]

@@ -1,13 +1,15 @@
 """The search for rank conditions that prove a defect."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice, product
 from math import comb, prod
+from typing import Any
 
 import numpy as np
 
+from algkron.certificates import cuts
 from algkron.certificates.flattening import forms, unweighted
 from algkron.certificates.format import Json
 from algkron.dimensions.splits import groupings
@@ -17,6 +19,7 @@ from algkron.exact.fields import WordField
 from algkron.exact.modular import random_prime
 from algkron.models.base import Model
 from algkron.models.hierarchical import Hierarchical
+from algkron.models.network import Network
 from algkron.models.recognition import recognise
 from algkron.models.toric import Toric
 from algkron.models.veronese import SegreVeronese
@@ -28,32 +31,73 @@ _TENSORS = 3000
 _ORDER = 1500  # of a flattening
 
 
-def search(model: Model, goal: int, rng: random.Random) -> Json | None:
-    """Collect flattenings until their gradients bound the dimension by `goal`."""
-    cover = model.cover
-    if cover is None or model.size > _STATES or cover.count**2 > model.size * _ORDER:
-        return None
-    best, best_rank = None, 0
+Condition = tuple[np.ndarray, int, int]
+Candidates = Iterator[tuple[Any, list[Condition]]]
+
+
+def search(model: Model, goal: int, rng: random.Random) -> Iterator[Json]:
+    """Propose rank conditions on a toric model's secants, then on the cuts of a network."""
+    cover, network = model.cover, model.network
+    if cover is None or model.size > _STATES:
+        return
+
+    def on_secant() -> Candidates:
+        for states, wedge in _candidates(cover.toric, cover.count):
+            yield {"states": states.tolist(), "wedge": wedge}, [(states, wedge, cover.count)]
+
+    if cover.count**2 <= model.size * _ORDER:
+        for prime, point, used in _collect(model, on_secant, goal, rng):
+            yield {"by": "flattening", "prime": prime, "point": point, "tensors": used}
+    if network is not None:
+        for prime, point, used in _collect(model, lambda: _cuts(network), goal, rng):
+            yield {"by": "cuts", "prime": prime, "point": point, "sides": used}
+
+
+def _collect(
+    model: Model, candidates: Callable[[], Candidates], goal: int, rng: random.Random
+) -> Iterator[tuple[int, list[int], list[Any]]]:
+    """Keep the candidates whose gradients help to bound the dimension by `goal`."""
+    assert model.cover is not None
     for _ in range(2):  # Rarely, a flattening drops rank at the first point.
         field = WordField(random_prime(rng, PRIME_BITS))
         point = field.random(rng, model.parameter_count)
-        with suppress(PoleError):
-            coordinates = unweighted(model, cover, field, point)
-            space, used, dropped = Echelon(model.size, field.prime), [], False
-            for states, wedge in islice(_candidates(cover.toric, cover.count), _TENSORS):
-                with suppress(TooLargeError):
-                    gradients = forms(states, wedge, cover.count, coordinates, field)
-                    dropped |= gradients is None
-                    if gradients is not None and space.extend(gradients):
-                        used.append({"states": states.tolist(), "wedge": wedge})
-                if model.ambient - space.rank <= goal:
-                    break
-            if space.rank > best_rank:
-                best_rank, values = space.rank, point[:, 0].tolist()
-                best = {"by": "flattening", "prime": field.prime, "point": values, "tensors": used}
-            if model.ambient - space.rank <= goal or not dropped:
+        try:
+            coordinates = unweighted(model, model.cover, field, point)
+        except PoleError:
+            continue
+        space, used, dropped = Echelon(model.size, field.prime), [], False
+        for label, conditions in islice(candidates(), _TENSORS):
+            with suppress(TooLargeError):
+                found = [forms(*condition, coordinates, field) for condition in conditions]
+                gradients = [rows for rows in found if rows is not None]
+                dropped |= len(gradients) < len(found)
+                if len(gradients) == len(found) and space.extend(np.vstack(gradients)):
+                    used.append(label)
+            if model.ambient - space.rank <= goal:
                 break
-    return best
+        if used:
+            yield field.prime, point[:, 0].tolist(), used
+        if not dropped:
+            return
+
+
+def _cuts(network: Network) -> Candidates:
+    """Yield the narrowest cut found for each split of the observed indices.
+
+    The sides tried are the connected sets of tensors, smallest first.
+    """
+    neighbours = [{t for i in tensor for t in network.holders[i]} for tensor in network.tensors]
+    queue = [frozenset([t]) for t in range(len(neighbours))]
+    seen, best = set(queue), dict[str, tuple[int, list[int]]]()
+    for side in islice(queue, _CLOSED_SETS):
+        groups, capacity = cuts.crossing(network, side)
+        if capacity < min(prod(network.sizes[v] for v in group) for group in groups[1:]):
+            key, found = str(sorted(groups[1:])), (capacity, sorted(side))
+            best[key] = min(best.get(key, found), found)
+        larger = {side | {t} for member in side for t in neighbours[member]} - seen
+        seen |= larger
+        queue += sorted(larger, key=sorted)
+    return ((side, cuts.conditions(network, set(side))) for _, side in sorted(best.values()))
 
 
 def _candidates(toric: Toric, count: int) -> Iterator[tuple[np.ndarray, int]]:

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from algkron.certificates import coarsening, format, parts, reduction
+from algkron.certificates import bottleneck, coarsening, format, parts, reduction
 from algkron.certificates.dimension import upper_bound
 from algkron.certificates.format import Json
-from algkron.dimensions import flattenings
+from algkron.dimensions import flattenings, flows
 from algkron.dimensions.result import Dimension, Status
 from algkron.dimensions.splits import separations
 from algkron.errors import InputError, PoleError, TooLargeError, brief
 from algkron.exact import inputs
+from algkron.exact.echelon import PRIME_BITS
+from algkron.exact.fields import WordField
+from algkron.exact.modular import random_prime
 from algkron.models.base import Model
-from algkron.models.combinations import Join
+from algkron.models.combinations import Combination, Join
 from algkron.models.kronecker import Kronecker
 from algkron.models.text import as_model
 from algkron.ranks import generic
@@ -46,6 +49,7 @@ class Search:
         if model not in self._known:
             upper = self.formula(model)
             lower = self.minor(model, upper.value, thorough=False)
+            upper = _least(model, upper, self._symmetries(model), lower.value)
             if lower.value < upper.value:
                 lower = self.raised(model, lower, upper)
                 upper = _least(model, upper, self._computed(model, lower.value), lower.value)
@@ -80,11 +84,27 @@ class Search:
         if smaller := reduction.reduced(model):
             yield {"by": "reduction", "then": self.formula(smaller[0]).evidence}
             return
+        if deeper := bottleneck.deeper(model):
+            yield {"by": "bottleneck", "then": self.formula(deeper).evidence}
         for left, right in separations(model, useful=True):
             yield {"by": "separation", "left": left, "right": right}
         if whole := parts.split(model):
             proofs = [self.formula(part).evidence for part in dict.fromkeys(whole.parts)]
             yield {"by": "parts", "parts": proofs}
+
+    def _structural(self, model: Model) -> Json:
+        return _least(model, self.formula(model), self._symmetries(model), -1).evidence
+
+    def _symmetries(self, model: Model) -> Iterator[Json]:
+        """Propose the bounds that need no Jacobian: gauge freedom, here or in related models."""
+        if model.has_gauge:
+            field = WordField(random_prime(self.rng, PRIME_BITS))
+            point = field.random(self.rng, model.parameter_count)[:, 0].tolist()
+            yield {"by": "gauge", "prime": field.prime, "point": point}
+        for container in model.containers():
+            yield {"by": "inside", "model": repr(container), "then": self._structural(container)}
+        if isinstance(model, Combination):
+            yield {"by": "parts", "parts": list(map(self._structural, dict.fromkeys(model.parts)))}
 
     def _computed(self, model: Model, goal: int) -> Iterator[Json]:
         if smaller := reduction.reduced(model):
@@ -97,7 +117,11 @@ class Search:
             for left, right in separations(model, useful=False):
                 proof = self.formula(coarsening.coarser(model, left, right)).evidence
                 yield {"by": "coarsening", "left": left, "right": right, "then": proof}
-        if found := flattenings.search(model, goal, self.rng):
+        yield from flattenings.search(model, goal, self.rng)
+        for container in model.containers():
+            proof = self.bounds(container)[1].evidence
+            yield {"by": "inside", "model": repr(container), "then": proof}
+        if model.cover is None and (found := flows.search(model, self.rng)):
             yield found
         yield {"by": "symbolic"}
 

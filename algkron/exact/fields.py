@@ -11,7 +11,7 @@ import numpy as np
 from algkron import limits
 from algkron.errors import PoleError
 from algkron.exact.inputs import Rational
-from algkron.exact.modular import WORD, remainder
+from algkron.exact.modular import WORD, matmul, remainder
 from algkron.exact.rings import POLE, Array, Elements, Ring
 
 
@@ -103,8 +103,33 @@ class WordField(FiniteField):
             result = self.mul(result, np.where(exponents & 1, a, 1))
         return result
 
+    def matmul(self, a: Array, b: Array) -> Array:
+        if a.shape[2] == 1:
+            flat = matmul(a[:, :, 0], b.reshape(len(b), -1), self.prime)
+            return flat.reshape(len(a), *b.shape[1:])
+        if b.shape[2] == 1:
+            return self.matmul(b.transpose(1, 0, 2), a.transpose(1, 0, 2)).transpose(1, 0, 2)
+        return super().matmul(a, b)
+
+    def _flint(self, matrix: Array) -> Any:
+        return flint.nmod_mat(*matrix.shape, matrix.ravel().tolist(), self.prime)
+
+    def inverse(self, a: Array) -> Array:
+        try:
+            entries = self._flint(a[:, :, 0]).inv().entries()
+        except ZeroDivisionError:
+            raise PoleError(POLE) from None
+        return np.array(list(map(int, entries)), dtype=np.int64).reshape(a.shape)
+
     def rank(self, matrix: Array) -> int:
-        return int(flint.nmod_mat(*matrix.shape, matrix.ravel().tolist(), self.prime).rank())
+        return int(self._flint(matrix).rank())
+
+    def kernel(self, matrix: Array) -> Array:
+        """Return a basis of the vectors that a matrix sends to zero, as rows."""
+        basis, nullity = self._flint(matrix).nullspace()
+        width = matrix.shape[1]
+        entries = [int(basis[j, i]) for i in range(nullity) for j in range(width)]
+        return np.array(entries, dtype=np.int64).reshape(nullity, width)
 
 
 class LargePrimeField(Elements, FiniteField):

@@ -89,6 +89,22 @@ class Growth(Ring):
         )
         return self._array(size, a.shape[1:])
 
+    def matmul(self, a: Array, b: Array) -> Array:
+        result = super().matmul(a, b)
+        products = result.size * len(b)
+        self.elements -= products - products // 16  # BLAS never stores them, and is faster.
+        return result
+
+    def inverse(self, a: Array) -> Array:
+        # Over the product D of all denominators, the inverse is D·adj(N)/det(N).
+        order, s = len(a), _size(a)
+        degree = order * (s.top_degree + a.size * s.bottom_degree)
+        bits = order * (s.top_bits + a.size * s.bottom_bits + order.bit_length())
+        self.pole_degree += degree
+        self.pole_bits += bits
+        self.elements += order**3 // 8
+        return self._array(Size(degree, bits, degree, bits), a.shape)
+
     def take(self, a: Array, index: np.ndarray) -> Array:
         width = max(index.shape[1], a.shape[-1])
         return self._array(_size(a), (len(index), *a.shape[1:-1], width))

@@ -1,6 +1,8 @@
 """Primes, and exact products of integer matrices modulo a word-sized number."""
 
 import random
+from fractions import Fraction
+from math import gcd, isqrt
 
 import numpy as np
 from flint import fmpz
@@ -64,3 +66,14 @@ def _product(left: np.ndarray, right: np.ndarray, term: int, modulus: int) -> np
         total = remainder(part if total is None else total + part, modulus)
     assert total is not None
     return total
+
+
+def reconstruct(residue: int, modulus: int) -> Fraction | None:
+    """Return the fraction with terms below √(modulus/2) that has this residue, if any."""
+    bound = isqrt(modulus // 2)
+    previous, top, before, bottom = modulus, residue % modulus, 0, 1
+    while top > bound:
+        quotient = previous // top
+        previous, top = top, previous - quotient * top
+        before, bottom = bottom, before - quotient * bottom
+    return Fraction(top, bottom) if abs(bottom) <= bound and gcd(top, bottom) == 1 else None

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from algkron import limits
 from algkron.errors import PoleError
 
 Array = Any
@@ -40,6 +41,15 @@ class Ring(ABC):
     @abstractmethod
     def sum(self, a: Array) -> Array:
         """Add along the first axis."""
+
+    @abstractmethod
+    def inverse(self, a: Array) -> Array:
+        """Invert a matrix that does not depend on the state, or raise PoleError."""
+
+    def matmul(self, a: Array, b: Array) -> Array:
+        """Multiply matrices: the shapes are (i, k, states) and (k, j, states)."""
+        left = a.transpose(1, 0, 2).reshape(a.shape[1], a.shape[0], 1, a.shape[2])
+        return self.sum(self.mul(left, b.reshape(b.shape[0], 1, *b.shape[1:])))
 
     def take(self, a: Array, index: np.ndarray) -> Array:
         """Return the array whose entry [i, ..., s] is a[index[i, s], ..., s]."""
@@ -102,9 +112,42 @@ class Elements(Ring):
         result[hard] = np.frompyfunc(self._power, 2, 1)(a[hard], exponents[hard].astype(object))
         return result
 
+    def inverse(self, a: Array) -> Array:
+        order = len(a)
+        work = np.hstack([a[:, :, 0], self.constants(np.eye(order, dtype=np.int64))])
+        for i in range(order):
+            pivot = next((r for r in range(i, order) if self._is_unit(work[r, i])), None)
+            if pivot is None:
+                raise PoleError(POLE)
+            work[[i, pivot]] = work[[pivot, i]]
+            row = work[i] * self.power(work[i, i : i + 1], -1)
+            work = work + self.scale(work[:, i : i + 1], -1) * row
+            work[i] = row
+        return work[:, order:, None]
+
+    def _is_unit(self, element: Any) -> bool:
+        return bool(element != 0)
+
     def _power(self, base: Any, exponent: int) -> Any:
         if exponent < 0:
-            if base == 0:
+            if not self._is_unit(base):
                 raise PoleError(POLE)
             base = self.element(1, 1) / base
         return base ** abs(exponent)
+
+
+class Symbolic(Elements):
+    """SymPy expressions, left unexpanded."""
+
+    def __init__(self) -> None:
+        import sympy
+
+        super().__init__(sympy.Rational)
+
+    def inverse(self, a: Array) -> Array:
+        import sympy
+
+        limits.require("symbolic", 10 * 4 ** len(a), "the terms of a symbolic inverse")
+        adjugate, determinant = sympy.Matrix(a[:, :, 0].tolist()).to_DM().adj_det()
+        inverse = adjugate.to_Matrix() / adjugate.domain.to_sympy(determinant)
+        return self.array(list(inverse)).reshape(a.shape)

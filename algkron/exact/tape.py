@@ -130,6 +130,24 @@ class Tape(Ring):
             lambda g: self.give(a, np.broadcast_to(g, (a.shape[0], *g.shape))),
         )
 
+    def matmul(self, a: Node, b: Node) -> Node:
+        def backward(g: Array) -> None:
+            if a.live:
+                self.give(a, self.base.matmul(g, b.value.transpose(1, 0, 2)))
+            if b.live:
+                self.give(b, self.base.matmul(a.value.transpose(1, 0, 2), g))
+
+        return self.record(self.base.matmul(a.value, b.value), [a, b], backward)
+
+    def inverse(self, a: Node) -> Node:
+        base, value = self.base, self.base.inverse(a.value)
+
+        def backward(g: Array) -> None:
+            turned = value.transpose(1, 0, 2)
+            self.give(a, base.matmul(base.scale(turned, -1), base.matmul(g, turned)))
+
+        return self.record(value, [a], backward)
+
     def take(self, a: Node, index: np.ndarray) -> Node:
         def backward(g: Array) -> None:
             repeats = not np.diff(np.sort(index, axis=0), axis=0).all()

@@ -14,14 +14,18 @@ from algkron.exact import inputs
 from algkron.exact.fields import Rationals, WordField
 from algkron.exact.growth import Growth
 from algkron.exact.modular import random_prime
-from algkron.exact.rings import Array, Elements, Ring
+from algkron.exact.rings import Array, Ring, Symbolic
 from algkron.exact.tape import differentiate
 from algkron.models.states import States
 
 if TYPE_CHECKING:
+    from algkron.models.network import Network
     from algkron.models.toric import Toric
 
 _BATCH_ENTRIES = 2**22
+
+Direction = tuple[np.ndarray, np.ndarray]
+"""A sparse tangent vector: parameters' positions, and residues that add up there."""
 
 
 class Cover(NamedTuple):
@@ -82,6 +86,24 @@ class Model(ABC):
     def cover(self) -> Cover | None:
         """A secant variety of a toric model that contains this model."""
         return None
+
+    @property
+    def network(self) -> "Network | None":
+        """A tensor network on the same states that contains this model."""
+        return None
+
+    def containers(self) -> "list[Model]":
+        """Return other models whose dimension is at least this one's."""
+        return []
+
+    @property
+    def has_gauge(self) -> bool:
+        """Whether the family states any gauge directions."""
+        return type(self).gauge is not Model.gauge
+
+    def gauge(self, field: WordField, point: np.ndarray) -> Iterator[Direction]:
+        """Yield vector fields that J annihilates identically, evaluated at a point."""
+        return iter(())
 
     @property
     def labelled(self) -> bool:
@@ -154,7 +176,7 @@ class Model(ABC):
         import sympy
 
         limits.require("entries", self.size * self.footprint, "the size of the expressions")
-        ring = Elements(sympy.Rational)
+        ring = Symbolic()
         return sympy.ImmutableMatrix(self.values(ring, ring.array(self.parameters)).tolist())
 
     def read_point(self, point: Any) -> np.ndarray:

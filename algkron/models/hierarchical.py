@@ -182,15 +182,15 @@ class Hierarchical(Toric):
         )
 
     def _text(self) -> str:
-        sizes = dict(zip(self.names, self.sizes)) if self.names else list(self.sizes)
+        variables = Variables(self.sizes, self.names)
+        sizes = variables.literal
         if self.order == 1:
             return f"independence({sizes})"
         if self.order == len(self.sizes):
             return f"saturated({sizes})"
         if self.order is not None:
             return f"interaction({sizes}, {self.order})"
-        keys = self.names or range(len(self.sizes))
-        return f"hierarchical({sizes}, {[[keys[v] for v in facet] for facet in self.facets]})"
+        return f"hierarchical({sizes}, {list(map(variables.spelled, self.facets))})"
 
 
 def _build(variables: Variables, faces: list[Face]) -> Hierarchical:

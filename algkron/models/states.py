@@ -1,11 +1,12 @@
 """Lazy, ordered sets of states. The last variable runs fastest."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations_with_replacement
-from math import comb, prod
+from itertools import combinations_with_replacement, islice
+from math import comb, gcd, prod
 from operator import index as as_index
 from typing import Any
 
@@ -59,16 +60,16 @@ class States(ABC):
         for start in range(0, self.size, length):
             yield self.at(np.arange(start, min(start + length, self.size)))
 
+    def representative(self, word: State) -> State:
+        """Return the state that names the same coordinate as any tuple within `levels`."""
+        return word
+
+    def _holds(self, state: State) -> bool:
+        return self._index(state) is not None
+
     def index(self, state: Any) -> int:
         """Return the position of a state."""
-        try:
-            levels = tuple(map(as_index, state))
-        except TypeError:
-            levels = ()
-        fits = len(levels) == len(self.levels) and all(
-            0 <= level < count for level, count in zip(levels, self.levels)
-        )
-        position = self._index(levels) if fits else None
+        position = self._index(tuple(map(as_index, state))) if state in self else None
         if position is None:
             raise InputError(f"{brief(state)} is not a state of the model")
         return position
@@ -80,10 +81,11 @@ class States(ABC):
 
     def __contains__(self, state: Any) -> bool:
         try:
-            self.index(state)
-        except InputError:
+            levels = tuple(map(as_index, state))
+        except TypeError:
             return False
-        return True
+        inside = all(0 <= level < count for level, count in zip(levels, self.levels))
+        return len(levels) == len(self.levels) and inside and self._holds(levels)
 
     def __len__(self) -> int:
         return self.size
@@ -186,6 +188,10 @@ class Multisets(States):
             index = (index + 1) * count - 1 - later
         return index
 
+    def representative(self, word: State) -> State:
+        rest = iter(word)
+        return tuple(x for _, degree in self.blocks for x in sorted(islice(rest, degree)))
+
     @cached_property
     def _tables(self) -> list[np.ndarray]:
         entries = sum(count * degree for count, (_, degree) in zip(self._counts, self.blocks))
@@ -201,3 +207,70 @@ class Multisets(States):
             stars = [rng.choice(letters + degree - 1, degree, replace=False) for _ in range(count)]
             blocks.append(np.sort(stars, axis=1) - np.arange(degree))
         return np.hstack(blocks)
+
+
+class Listed(States):
+    """States that can be counted and recognised at once, but are listed to be numbered."""
+
+    @abstractmethod
+    def _list(self) -> np.ndarray: ...
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        limits.require("entries", self.size * len(self.levels), "the entries of all the states")
+        return self._list()
+
+    @cached_property
+    def _positions(self) -> dict[State, int]:
+        return {tuple(row): i for i, row in enumerate(self._table.tolist())}
+
+    def _state(self, index: int) -> State:
+        return tuple(self._table[index].tolist())
+
+    def _index(self, state: State) -> int | None:
+        return self._positions.get(state)
+
+    def at(self, indices: np.ndarray) -> np.ndarray:
+        return self._table[indices]
+
+
+@dataclass(frozen=True, repr=False)
+class Necklaces(Listed):
+    """Words up to rotation, each written as its largest rotation."""
+
+    letters: int
+    length: int
+
+    @cached_property
+    def size(self) -> int:
+        shifts = Counter(gcd(shift, self.length) for shift in range(self.length))
+        return sum(count * self.letters**period for period, count in shifts.items()) // self.length
+
+    @property
+    def levels(self) -> tuple[int, ...]:
+        return (self.letters,) * self.length
+
+    def representative(self, word: State) -> State:
+        return max(word[i:] + word[:i] for i in range(len(word)))
+
+    def _list(self) -> np.ndarray:
+        # Duval's algorithm yields the least rotations in order; reversing the alphabet flips both.
+        found, word = [], [-1]
+        while word:
+            word[-1] += 1
+            period, word = len(word), (word * self.length)[: self.length]
+            if self.length % period == 0:
+                found.append(word.copy())
+            while word and word[-1] == self.letters - 1:
+                word.pop()
+        return self.letters - 1 - np.array(found[::-1])
+
+    def _state(self, index: int) -> State:
+        return super()._state(index) if index else (0,) * self.length
+
+    def _holds(self, state: State) -> bool:
+        return state == self.representative(state)
+
+    def random(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        words = rng.integers(self.letters, size=(count, self.length)).tolist()
+        return np.array([self.representative(tuple(word)) for word in words])

@@ -14,6 +14,9 @@ from algkron.exact import inputs
 from algkron.exact.expressions import number_power
 from algkron.models.base import Model
 from algkron.models.combinations import hadamard, join, mixture
+from algkron.models.dbn import dbn
+from algkron.models.directed import bayesian_network, hmm, markov_tree
+from algkron.models.gaussian import gaussian_graphical, linear_concentration
 from algkron.models.hierarchical import (
     graphical,
     hierarchical,
@@ -24,11 +27,21 @@ from algkron.models.hierarchical import (
 from algkron.models.kronecker import kronecker, rbm
 from algkron.models.parametrization import parametrization
 from algkron.models.toric import log_linear
+from algkron.models.undirected import factor_graph, mps, tensor_network
 from algkron.models.veronese import segre_veronese, veronese
 
 MAX_DEPTH = 50
 
 _FAMILIES: list[Callable[..., Model]] = [
+    bayesian_network,
+    dbn,
+    factor_graph,
+    gaussian_graphical,
+    hmm,
+    linear_concentration,
+    markov_tree,
+    mps,
+    tensor_network,
     graphical,
     hadamard,
     hierarchical,

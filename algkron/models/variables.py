@@ -31,6 +31,16 @@ class Variables:
     def _positions(self) -> dict[Hashable, int]:
         return {key: i for i, key in enumerate(self.keys or range(len(self.sizes)))}
 
+    @property
+    def literal(self) -> object:
+        """The sizes as a model's text gives them."""
+        return dict(zip(self.names, self.sizes)) if self.names else list(self.sizes)
+
+    def spelled(self, positions: Iterable[int]) -> list[Any]:
+        """Return variables as a model's text refers to them."""
+        keys = self.names or range(len(self.sizes))
+        return [keys[v] for v in positions]
+
     def find(self, key: Any) -> int | None:
         """Return the position of the variable with this key, if there is one."""
         usable = isinstance(key, Hashable) and not isinstance(key, bool)
@@ -79,6 +89,16 @@ def read_facets(facets: Any, variables: Variables) -> list[Face]:
         if len(set(group)) < len(group):
             raise InputError(f"a facet names a variable twice, in {brief(facets)}")
     return [tuple(sorted(group)) for group in groups]
+
+
+def read_hidden(hidden: Any, variables: Variables) -> Face:
+    """Read the hidden variables as sorted positions; at least one variable must remain."""
+    single = isinstance(hidden, str | int)
+    keys = [hidden] if single else collection(hidden, "the hidden variables")
+    positions = sorted({variables.position(key, "hidden") for key in keys})
+    if len(positions) == len(variables.sizes):
+        raise InputError("every variable is hidden; at least one must be observed")
+    return tuple(positions)
 
 
 def _brackets(text: str) -> list[str]:

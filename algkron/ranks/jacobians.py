@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from algkron import limits
+from algkron.certificates.gauge import freedom
 from algkron.errors import PoleError
 from algkron.exact import inputs
 from algkron.exact.echelon import PRIME_BITS, Echelon
@@ -47,6 +48,11 @@ def jacobian_rank(
     model = as_model(model)
     rng = inputs.generator(seed, repr(model))
     ceiling = min(model.expected + model.projective, model.parameter_count)
+    if model.has_gauge and not can_scan(model):  # Only a sharp ceiling spares the scan.
+        field = WordField(random_prime(rng, PRIME_BITS))
+        with suppress(PoleError):
+            free = freedom(model, field, field.random(rng, model.parameter_count))
+            ceiling = min(ceiling, model.parameter_count - free)
     if point is not None:
         return _rank_at(model, point, modulus, ceiling, rng)
     if modulus is not None:

@@ -1,0 +1,36 @@
+"""Upper bound: affine vector fields along which the model's point does not move.
+
+A flow is a list of terms [i, j, c], for c·θⱼ ∂/∂θᵢ. With n parameters, j = n stands for
+the constant 1, and in a projective model i = n adds c·θⱼ·φ, since scale does not count.
+Each flow is checked to annihilate φ identically, by expanding.
+"""
+
+import numpy as np
+
+from algkron.certificates import format
+from algkron.certificates.format import Json, require
+from algkron.certificates.symbolic import symbolic_jacobian
+from algkron.models.base import Model
+
+
+def bound(model: Model, evidence: Json) -> int:
+    """Return the upper bound on the dimension."""
+    _, prime, values, flows = format.fields(
+        evidence, "the flows", by=str, prime=int, point=list, flows=list
+    )
+    field, point = format.point(model, prime, values)
+    count, at = model.parameter_count, [*point[:, 0].tolist(), 1]
+    functions, jacobian = symbolic_jacobian(model)
+    unknowns = np.vstack([functions.unknowns(), functions.ones(1, 1)])
+    directions = np.zeros((len(flows), count + 1), dtype=np.int64)
+    for flow, direction in zip(flows, directions):
+        terms = format.integers(flow, "a flow", 2)
+        require(terms.shape[1] == 3, "each term of a flow must be three integers")
+        rows = format.indices(terms[:, 0].tolist(), "a flow's directions", 1, jacobian.shape[1])
+        columns = format.indices(terms[:, 1].tolist(), "a flow's factors", 1, count + 1)
+        speeds = unknowns[columns] * functions.constants(terms[:, 2:])
+        moved = functions.sum(jacobian.T[rows] * speeds)
+        require(all(entry == 0 for entry in moved), "a flow does not annihilate the map")
+        for i, j, c in terms.tolist():
+            direction[i] = (int(direction[i]) + c * at[j]) % prime
+    return count - field.rank(directions[:, :count])

@@ -1,0 +1,31 @@
+"""Upper bound: directions that J annihilates identically lower its generic rank.
+
+The directions come from the structure of the network, never from the certificate. If g of
+them are independent at one point, even modulo a prime, the generic fibre has dimension ≥ g.
+"""
+
+import numpy as np
+
+from algkron import limits
+from algkron.certificates import format
+from algkron.certificates.format import Json
+from algkron.certificates.rank import rank
+from algkron.exact.fields import WordField
+from algkron.models.base import Model
+
+
+def freedom(model: Model, field: WordField, point: np.ndarray) -> int:
+    """Return the rank of the model's gauge directions at a point, given as a column."""
+    rows = [np.zeros(model.parameter_count, dtype=np.int64)]
+    for places, values in model.gauge(field, point[:, 0]):
+        limits.require("matrix", len(rows) * len(point), "the entries of the gauge directions")
+        rows.append(np.zeros_like(rows[0]))
+        np.add.at(rows[-1], places, values % field.prime)
+    return rank(field.constants(np.array(rows)), field)
+
+
+def bound(model: Model, evidence: Json) -> int:
+    """Return the upper bound on the dimension."""
+    _, prime, values = format.fields(evidence, "the gauge", by=str, prime=int, point=list)
+    free = freedom(model, *format.point(model, prime, values))
+    return model.parameter_count - free - (model.projective and model.is_cone)

@@ -1,0 +1,126 @@
+"""Which parameters of a model its distribution determines, locally."""
+
+import random
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.certificates.symbolic import symbolic_jacobian
+from algkron.dimensions.result import Dimension, Status
+from algkron.dimensions.search import dimension
+from algkron.errors import PoleError, TooLargeError
+from algkron.exact import inputs, lattices
+from algkron.exact.fields import Field, Rationals, WordField
+from algkron.exact.modular import random_prime
+from algkron.exact.sparse import primitive
+from algkron.models.text import as_model
+from algkron.ranks.sampling import find_witness
+
+
+@dataclass(frozen=True, repr=False)
+class Identifiability:
+    """The generic fibre of a parametrization. True in an `if` when that fibre is finite.
+
+    `status` is that of `fiber_dimension`; with "bounds" it is an upper bound. The lists of
+    parameters and the directions are worked out when they are first asked for.
+    """
+
+    fiber_dimension: int
+    locally_identifiable: bool
+    status: Status
+    dimension: Dimension
+    _cone: bool = field(compare=False)
+    _seed: int = field(compare=False)
+
+    def __bool__(self) -> bool:
+        return self.locally_identifiable
+
+    @cached_property
+    def _states(self) -> np.ndarray:
+        """States whose rows span the Jacobian's at a generic point."""
+        model = self.dimension.model
+        limits.require("entries", model.parameter_count**2, "the entries of the kernel")
+        target = model.parameter_count + self._cone - self.fiber_dimension
+        rng = random.Random(self._seed)
+        searches = (find_witness(model, self._cone, target, rng, True) for _ in range(20))
+        return next(witness for witness in searches if witness.rank == target).states
+
+    def _rows(self, field: Field, point: np.ndarray) -> np.ndarray | None:
+        """Return the Jacobian's spanning rows at a point, unless the point is special."""
+        with suppress(PoleError):
+            rows = self.dimension.model.derivatives(field, point, self._states, self._cone)
+            if field.rank(rows) == len(rows):
+                return rows
+        return None
+
+    @cached_property
+    def _moving(self) -> list[bool]:
+        model, rng = self.dimension.model, random.Random(self._seed)
+        moving, trials = np.zeros(model.parameter_count, dtype=bool), 0
+        while self.fiber_dimension and trials < 3 and not moving.all():
+            field = WordField(random_prime(rng, 31))
+            if (rows := self._rows(field, field.random(rng, len(moving)))) is not None:
+                moving |= field.kernel(rows)[:, : len(moving)].any(axis=0)
+                trials += 1
+        return moving.tolist()
+
+    @property
+    def unidentifiable(self) -> tuple[Any, ...]:
+        """The parameters that move along the fibre. This is as certain as `status`."""
+        return tuple(t for t, moves in zip(self.dimension.model.parameters, self._moving) if moves)
+
+    @property
+    def identifiable(self) -> tuple[Any, ...]:
+        """The other parameters. Unless the fibre is finite, that none moves is only probable."""
+        parameters = self.dimension.model.parameters
+        return tuple(t for t, moves in zip(parameters, self._moving) if not moves)
+
+    def directions(self, point: Any) -> list[tuple[int, ...]]:
+        """Return integer vectors that span the fibre's tangent space at a generic point."""
+        model, field = self.dimension.model, Rationals()
+        limits.require("symbolic", model.parameter_count**3 // 10, "the work of an exact kernel")
+        rows = self._rows(field, field.constants(model.read_point(point)))
+        if rows is None:
+            raise PoleError("the point is special: a pole, or the Jacobian drops rank there")
+        whole = [primitive(list(map(field.export, row))) for row in rows]
+        kernel = lattices.kernel(np.vstack([np.zeros(rows.shape[1], dtype=int), *whole]))
+        return [tuple(primitive(v[: model.parameter_count]).tolist()) for v in kernel.tolist()]
+
+    def __repr__(self) -> str:
+        title = f"{self.dimension.model.title}:"
+        if self.locally_identifiable:
+            return f"{title} locally identifiable ({self.status})"
+        if self.status == "bounds":
+            return f"{title} fibres of dimension at most {self.fiber_dimension} (bounds only)"
+        return (
+            f"{title} not identifiable, fibres of dimension {self.fiber_dimension} ({self.status})"
+        )
+
+
+def identifiability(model: Any, *, seed: int | None = None) -> Identifiability:
+    """Find the dimension of the generic fibre, leaving aside an overall scale.
+
+    >>> result = identifiability("parametrization(['a*b', 'c'])")
+    >>> result.fiber_dimension, result.identifiable, result.directions([2, 3, 1])
+    (1, (c,), [(2, -3, 0)])
+    """
+    model = as_model(model)
+    found, rng = dimension(model, seed=seed), inputs.generator(seed, repr(model))
+    status, scales = found.status, model.projective and model.is_cone
+    if model.projective and not scales and not model.labelled and found.value < model.count:
+        # A map that was written out may rescale itself without saying so.
+        scales = find_witness(model, False, found.value + 1, rng, True).rank > found.value
+        if not scales and status == "proved":
+            try:
+                functions, rows = symbolic_jacobian(model)
+                scales = functions.rank(rows[:, :-1]) > found.value
+            except TooLargeError:
+                status = "probable"
+    fiber = model.parameter_count - found.value - scales
+    cone = model.projective and not scales
+    status = status if fiber else "proved"
+    return Identifiability(fiber, not fiber, status, found, cone, rng.getrandbits(64))

@@ -1,0 +1,39 @@
+"""The generic rank of a tensor format."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from algkron.dimensions.result import Dimension, Status
+from algkron.dimensions.search import dimension
+from algkron.models.combinations import mixture
+from algkron.models.hierarchical import independence
+
+
+@dataclass(frozen=True, repr=False)
+class GenericRank:
+    """`filling` shows that `value` terms are enough, and `short` that one fewer is not.
+
+    `short` is None if counting parameters shows that.
+    """
+
+    value: int
+    status: Status
+    filling: Dimension
+    short: Dimension | None
+
+    def __repr__(self) -> str:
+        return f"generic rank {self.value} ({self.status})"
+
+
+def generic_rank(sizes: Any, *, seed: int | None = None) -> GenericRank:
+    """Return the rank of a general complex tensor: the first secant that fills the space.
+
+    >>> generic_rank([3, 3, 3])
+    generic rank 5 (proved)
+    """
+    segre = independence(sizes)
+    k, short = -(-segre.size // segre.rank), None
+    while (found := dimension(mixture(segre, k), seed=seed)).value < segre.ambient:
+        k, short = k + 1, found
+    certain = short is None or short.upper < segre.ambient
+    return GenericRank(k, short.status if short and not certain else "proved", found, short)

@@ -1,0 +1,143 @@
+"""Gaussian models whose concentration matrices form a linear space."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError
+from algkron.exact import inputs, integers
+from algkron.exact.rings import Array, Ring
+from algkron.exact.sparse import primitive
+from algkron.models.base import Model, require_defined
+from algkron.models.states import Multisets, States
+from algkron.models.variables import Variables, read_graph
+
+
+class Gaussian(Model):
+    """The entries (i, j), i ≤ j, of the covariance matrix K⁻¹. The model is affine."""
+
+    order: int
+
+    @abstractmethod
+    def concentration(self, ring: Ring, point: Array) -> Array:
+        """Return the entries of K, row by row."""
+
+    @cached_property
+    def states(self) -> States:
+        return Multisets(((self.order, 2),))
+
+    @property
+    def projective(self) -> bool:
+        return False
+
+    @property
+    def is_cone(self) -> bool:
+        return True
+
+    def parametrize(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
+        n = self.order
+        limits.require("entries", n * n, "the entries of the covariance matrix")
+        covariance = ring.inverse(self.concentration(ring, point).reshape(n, n, 1))
+        return ring.take(covariance.reshape(n * n, 1), (states @ [n, 1])[None, :])[0]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Graphical(Gaussian):
+    order: int
+    edges: tuple[tuple[int, int], ...]
+    names: tuple[str, ...] | None
+
+    @property
+    def variable_names(self) -> tuple[str, ...] | None:
+        return self.names
+
+    @cached_property
+    def _cells(self) -> list[tuple[int, int]]:
+        return sorted([*((v, v) for v in range(self.order)), *self.edges])
+
+    @property
+    def parameter_count(self) -> int:
+        return self.order + len(self.edges)
+
+    def parameter_names(self) -> list[str]:
+        return [f"k_{i}_{j}" for i, j in self._cells]
+
+    def concentration(self, ring: Ring, point: Array) -> Array:
+        rows, columns = np.transpose(self._cells)
+        zeros = self.order**2 - self.order - 2 * len(self.edges)
+        # Each entry gets its own row of the source, so that no two adjoints collide.
+        index = np.full((self.order, self.order), -1)
+        index[columns, rows] = np.arange(len(rows)) + len(rows)
+        index[rows, columns] = np.arange(len(rows))
+        index[index < 0] = np.arange(zeros) + 2 * len(rows)
+        padding = ring.constants(np.zeros((zeros + 1, 1), dtype=np.int64))
+        return ring.take(ring.concatenate([point, point, padding]), index.reshape(-1, 1))
+
+    def _text(self) -> str:
+        spelled = Variables((1,) * self.order, self.names).spelled
+        lonely = sorted(set(range(self.order)).difference(*self.edges))
+        entries = [*self.edges, *((v,) for v in lonely)]
+        return f"gaussian_graphical({[tuple(spelled(entry)) for entry in entries]})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Linear(Gaussian):
+    order: int
+    matrices: np.ndarray
+
+    @property
+    def parameter_count(self) -> int:
+        return len(self.matrices)
+
+    @cached_property
+    def count(self) -> int:
+        return integers.rank(np.vstack([primitive(m.ravel().tolist()) for m in self.matrices]))
+
+    def concentration(self, ring: Ring, point: Array) -> Array:
+        basis = ring.constants(self.matrices.reshape(len(self.matrices), -1, 1).transpose(1, 0, 2))
+        return ring.matmul(basis, point.reshape(len(self.matrices), 1, 1))
+
+    def _text(self) -> str:
+        listed = [[list(map(inputs.literal, row)) for row in m] for m in self.matrices.tolist()]
+        return f"linear_concentration({listed})"
+
+
+def gaussian_graphical(graph: Any) -> Gaussian:
+    """The covariance matrices whose inverse is zero off the diagonal and the edges.
+
+    The expected dimension counts the nodes and edges.
+
+    >>> gaussian_graphical([(0, 1)]).evaluate([2, 1, 1])
+    (1, -1, 2)
+    """
+    if hasattr(graph, "is_directed") and graph.is_directed():
+        raise InputError("a Gaussian graphical model takes an undirected graph")
+    variables, pairs = read_graph(graph)
+    edges = tuple(sorted({(min(pair), max(pair)) for pair in pairs}))
+    return _Graphical(len(variables.sizes), edges, variables.names)
+
+
+def linear_concentration(matrices: Any) -> Gaussian:
+    """The inverses of the linear combinations of some symmetric matrices.
+
+    There is a parameter for each matrix. The expected dimension counts that of their span.
+    """
+    listed = inputs.sequence(matrices, "the matrices")
+    basis = [inputs.matrix(matrix, f"matrix {i}") for i, matrix in enumerate(listed)]
+    if not basis:
+        raise InputError("no matrix is given, so the space holds no invertible one")
+    for i, matrix in enumerate(basis):
+        if len(matrix) != len(basis[0]):
+            raise InputError(f"matrix {i} has {len(matrix)} rows, and matrix 0 has {len(basis[0])}")
+        if matrix != list(map(list, zip(*matrix))):
+            raise InputError(f"matrix {i} is not symmetric")
+    model = _Linear(len(basis[0]), np.array(basis, dtype=object))
+    try:
+        require_defined(model)
+    except InputError:
+        raise InputError("the space that the matrices span holds no invertible matrix") from None
+    return model

@@ -1,0 +1,66 @@
+"""Exact tensors: reshaping a model's point, flattening it, and the ranks of flattenings."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+from algkron.exact.fields import Rationals
+from algkron.models.states import Product
+from algkron.models.text import as_model
+from algkron.models.variables import collection
+
+
+def tensor(model: Any, coordinates: Any) -> np.ndarray:
+    """Arrange a model's coordinates as an array with one axis for each variable.
+
+    Symmetric and cyclic models repeat each coordinate wherever it belongs.
+
+    >>> tensor("veronese(1, 2)", [1, 2, 4]).tolist()
+    [[1, 2], [2, 4]]
+    """
+    states, values = as_model(model).states, inputs.vector(coordinates, "the coordinates")
+    if len(values) != states.size:
+        raise InputError(f"there are {len(values)} coordinates for {states.size} states")
+    cells = Product(states.levels)
+    limits.require("entries", cells.size, "the entries of the tensor")
+    if cells != states:
+        named = map(states.representative, cells)
+        values = [values[states.index(state)] if state in states else 0 for state in named]
+    return np.array(values, dtype=object).reshape(states.levels)
+
+
+def _read(array: Any) -> np.ndarray:
+    raw = np.array(array.tolist() if hasattr(array, "tolist") else array, dtype=object)
+    if not raw.size or not raw.ndim or any(map(inputs.is_sequence, raw.flat)):
+        raise InputError("a tensor must be a rectangular array with at least one entry")
+    return np.array(inputs.vector(raw.ravel(), "the tensor"), dtype=object).reshape(raw.shape)
+
+
+def flatten(array: Any, rows: Any) -> np.ndarray:
+    """Return the matrix whose rows run over the axes `rows`, and columns over the others.
+
+    >>> flatten([[[1, 2], [3, 4]], [[5, 6], [7, 8]]], [2]).tolist()
+    [[1, 3, 5, 7], [2, 4, 6, 8]]
+    """
+    values = _read(array)
+    listed = [rows] if isinstance(rows, int) else collection(rows, "the axes")
+    axes = [inputs.integer(axis, "an axis", minimum=0) for axis in listed]
+    if len(set(axes)) < len(axes) or max(axes, default=0) >= values.ndim:
+        raise InputError(f"the axes must be distinct and below {values.ndim}, got {brief(axes)}")
+    height = prod(values.shape[axis] for axis in axes)
+    return np.moveaxis(values, axes, range(len(axes))).reshape(height, -1)
+
+
+def flattening_rank(array: Any, rows: Any) -> int:
+    """Return the rank over ℚ of a flattening."""
+    field = Rationals()
+    return field.rank(field.constants(flatten(array, rows)))
+
+
+def multilinear_rank(array: Any) -> tuple[int, ...]:
+    """Return the rank of the flattening along each axis."""
+    return tuple(flattening_rank(array, axis) for axis in range(_read(array).ndim))
