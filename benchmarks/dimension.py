@@ -12,6 +12,11 @@ from flint import nmod_mat
 from algkron import dimension, rbm, verify
 
 ORDER, PRIME = 4000, 1048573
+NETWORKS = [
+    *(f"dbn({widths})" for widths in ([9, 18], [9, 8, 6, 6], [9, 11, 6], [9, 9, 9])),
+    "mps(100, bond=4, uniform=False)",
+    "hmm(200, hidden=5, observed=4)",
+]
 
 M2_RBM = """rank sub(diff(transpose vars R, matrix {apply(toList((8:0)..(8:1)), x ->
     product(7, j -> min(j, 1) + t_(j,0) * product(8, i -> t_(j,i+1)^(x#i))))}),
@@ -40,9 +45,15 @@ def main() -> None:
         f"  Macaulay2's Jacobian at a random point: rank {rank}", peer, f"{peer / ours:.0f} times"
     )
 
-    cases = json.loads((Path(__file__).parents[1] / "tests/reference/dimensions.json").read_text())
-    total = seconds(lambda: [dimension(case["model"]) for case in cases["cases"]], 1)
-    report(f"the {len(cases['cases'])} reference dimensions", total)
+    for model in NETWORKS:
+        assert dimension(model).status == "proved"
+        report(f"dimension({model})", seconds(lambda model=model: dimension(model), 1))
+
+    for name in ("dimensions", "networks"):
+        path = Path(__file__).parents[1] / "tests" / "reference" / f"{name}.json"
+        models = [case["model"] for case in json.loads(path.read_text())["cases"]]
+        total = seconds(lambda models=models: list(map(dimension, models)), 1)
+        report(f"the {len(models)} models of {path.name}", total)
     command = [sys.executable, "-m", "algkron", "dim", "rbm(4, 2)"]
     report('algkron dim "rbm(4, 2)"', seconds(lambda: subprocess.check_output(command)))
 

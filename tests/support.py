@@ -144,4 +144,41 @@ rational_models = st.builds(
     st.booleans(),
 )
 
-models = toric_models | kronecker_models | combined_models() | rational_models
+
+@st.composite
+def tensor_networks(draw):
+    terms = draw(st.lists(st.text("abcij", min_size=1, max_size=3), min_size=1, max_size=4))
+    letters = sorted(set("".join(terms)))
+    output = "".join(letter for letter in letters if letter in "ij") or letters[0]
+    if len({len(term) for term in terms[:2]}) == 1 and len(terms) > 1 and draw(st.booleans()):
+        return ak.tensor_network(f"{','.join(terms)}->{output}", 2, tied=[(0, 1)])
+    levels = {letter: draw(st.integers(1, 4 if letter in output else 2)) for letter in letters}
+    return ak.tensor_network(f"{','.join(terms)}->{output}", levels)
+
+
+@st.composite
+def graphical_models(draw):
+    shape = draw(st.lists(st.integers(1, 3), min_size=2, max_size=5))
+    order = draw(st.permutations(range(len(shape))))
+    edges = draw(st.lists(st.sampled_from(list(combinations(order, 2))), min_size=1, max_size=5))
+    hidden = draw(st.sets(st.sampled_from(order), max_size=len(shape) - 1))
+    if draw(st.booleans()):
+        return ak.factor_graph(shape, edges, hidden)
+    return ak.bayesian_network(edges, shape, hidden)
+
+
+small = st.integers(1, 3)
+network_models = (
+    tensor_networks()
+    | graphical_models()
+    | st.builds(ak.mps, small, small, small, st.sampled_from(["open", "periodic"]), st.booleans())
+    | st.builds(ak.hmm, small, small, small)
+    | st.builds(ak.dbn, st.lists(st.integers(1, 2), min_size=2, max_size=4))
+    | st.builds(ak.gaussian_graphical, st.sampled_from([[(0, 1), (1, 2)], [("b", "a"), ("c",)]]))
+    | st.just(
+        ak.linear_concentration([[[0, 1], [1, 0]], [[1, 0], [0, 0]], [[2, "1/3"], ["1/3", 0]]])
+    )
+    | st.just(ak.mixture(ak.markov_tree([(0, 3), (3, 4), (4, 1), (4, 2)]), 2))
+)
+
+models = toric_models | kronecker_models | combined_models() | rational_models | network_models

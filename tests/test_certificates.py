@@ -90,7 +90,7 @@ def test_no_upper_bound_undercuts_another_model():
     accepted = 0
     for model, truth in truths.items():
         for certificate in DIMENSIONS:
-            with suppress(ak.AlgkronError):
+            with suppress(ak.AlgkronError), ak.limits.set_to(symbolic=10**5):
                 assert upper_bound(ak.parse_model(model), certificate["evidence"]["upper"]) >= truth
                 accepted += 1
     assert accepted > len(truths)

@@ -45,7 +45,7 @@ def test_the_suite_of_4ti2(expected, tmp_path):
 
 
 def peer(command, folder, suffix):
-    subprocess.run([f"4ti2-{command}", "-q", folder / "a"], check=True, timeout=120)
+    subprocess.run([f"4ti2-{command}", "-q", folder / "a"], check=True, timeout=20)
     return read_matrix(folder / f"a{suffix}")
 
 
@@ -69,6 +69,16 @@ def test_random_matrices_agree_with_4ti2(seed, tmp_path):
     if seed % 5 == 0:
         assert ak.graver_basis(matrix).moves == Moves.of(ordered(peer("graver", tmp_path, ".gra")))
         assert ak.circuits(matrix).moves == Moves.of(ordered(peer("circuits", tmp_path, ".cir")))
+
+
+def test_weights_break_ties_as_in_4ti2_on_infinite_fibres(tmp_path):
+    """4ti2 crashes or hangs on some such inputs, so its answers are written out here."""
+    write_matrix(tmp_path / "a.mat", [[3, -2, 1]])
+    assert ak.groebner_basis(tmp_path / "a.mat", [4, 0, 4]).moves == [(-1, -1, 1), (2, 3, 0)]
+    lattice = [[0, 3, 2, 2], [2, 0, 3, 3], [3, 2, 1, 1]]
+    moves = ak.groebner_basis(lattice=lattice, order=[2, 2, 1, 1]).moves
+    assert len(moves) == 7
+    assert (-2, 3, -1, -1) in moves
 
 
 @needs("M2")

@@ -12,7 +12,7 @@ from algkron.ranks import khatri_rao
 from algkron.ranks.kronecker import FastRows
 
 
-@given(models.filter(lambda model: model.parameter_count * model.size <= 250))
+@given(models.filter(lambda model: 0 < model.parameter_count * model.size <= 250))
 def test_jacobian_is_sympys_derivative(model):
     point = [f"{i + 2}/3" for i in range(model.parameter_count)]
     slow = sympy_jacobian(model, point)

@@ -10,7 +10,7 @@ from algkron import toric
 from algkron.cli import common
 from algkron.errors import InputError
 from algkron.toric import fourti2
-from algkron.toric.problem import Problem, read
+from algkron.toric.problem import Problem
 from algkron.toric.result import FORMATS, Basis
 
 
@@ -24,7 +24,7 @@ def _find_file(source: str) -> str | None:
 
 def _problem(source: str) -> Problem:
     file = _find_file(source)
-    return read(source, None) if file is None else fourti2.read_problem(file)
+    return fourti2.read(source, None) if file is None else fourti2.read_problem(file)
 
 
 def _basis_command(name: str) -> Callable[[Callable[..., Basis]], click.Command]:

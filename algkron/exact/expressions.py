@@ -164,6 +164,20 @@ def names(expression: Expression) -> Iterator[str]:
             yield from names(operand)
 
 
+def degree(expression: Expression) -> int | None:
+    """Return the degree of an expression that is homogeneous as written, else None."""
+    if not isinstance(expression, Operation):
+        return int(isinstance(expression, str))
+    operator, operands = expression
+    if operator == "^":
+        base = degree(operands[0])
+        return None if base is None else base * operands[1]
+    degrees = [degree(operand) for operand in operands]
+    if None in degrees or (operator == "+" and len(set(degrees)) > 1):
+        return None
+    return degrees[0] if operator == "+" else sum(filter(None, degrees))
+
+
 def natural_key(label: str) -> tuple[list[Any], str]:
     """Sort `a2` before `a10`."""
     parts = re.split(r"([0-9]+)", label)

@@ -84,6 +84,21 @@ class Directed(Model):
 class _BayesianNetwork(Directed):
     """Table number v is that of the variable with index v."""
 
+    def containers(self) -> list[Model]:
+        """Add the networks in which a hidden variable's children are joined up in its place."""
+        net, found = self.tables, super().containers()
+        for v in net.few_hidden():
+            parents = {tensor[0]: set(tensor[1:]) for tensor in net.tensors}
+            order = list(TopologicalSorter(parents).static_order())
+            known = set(parents[v])
+            for child in (child for child in order if v in parents[child]):
+                parents[child] = (parents[child] | known) - {v}
+                known = parents[child] | {child}
+            edges = [(p, child) for child in order if child != v for p in parents[child]]
+            sizes = [1 if i == v else size for i, size in enumerate(net.sizes)]
+            found.append(bayesian_network(edges, sizes, range(net.observed, len(sizes))))
+        return found
+
     def gauge(self, field: WordField, point: np.ndarray) -> Iterator[Direction]:
         """Free the tables that nothing observed depends on, and mix hidden levels."""
         net = self.tables

@@ -108,8 +108,26 @@ class Network(Model):
         return self
 
     def containers(self) -> list[Model]:
-        simpler = free_network(*_simplified(self), self.observed) if self.is_free else self
-        return [simpler] if simpler.parameter_count < self.parameter_count else []
+        """Return the network without slack; or, if it has none, with one index summed early."""
+        if not self.is_free:
+            return []
+        simpler = free_network(*_simplified(self), self.observed)
+        if simpler.parameter_count < self.parameter_count:
+            return [simpler]
+        found: list[Model] = []
+        for index in self.few_hidden():
+            merged = {i for t in self.holders[index] for i in self.tensors[t]} - {index}
+            rest = [tensor for tensor in self.tensors if index not in tensor]
+            if prod(self.sizes[i] for i in merged) <= self.size:
+                found.append(
+                    free_network(self.sizes, [*rest, tuple(sorted(merged))], self.observed)
+                )
+        return found
+
+    def few_hidden(self) -> list[int]:
+        """Return the summed indices in use, if the network is small enough to try each."""
+        hidden = [i for i in sorted(self.holders) if i >= self.observed and self.sizes[i] > 1]
+        return hidden if len(hidden) <= 3 and len(self.tensors) <= 12 else []
 
     def gauge(self, field: WordField, point: np.ndarray) -> Iterator[Direction]:
         return gauge.directions(self, field, point)

@@ -34,6 +34,11 @@ class Parametrization(Model):
     def projective(self) -> bool:
         return self._projective
 
+    @cached_property
+    def is_cone(self) -> bool:
+        degrees = {trees.degree(expression) for expression in self.expressions if expression != 0}
+        return len(degrees) == 1 and all(degrees)
+
     @property
     def labelled(self) -> bool:
         return False
@@ -82,7 +87,7 @@ def parametrization(
 
     `expressions` are SymPy expressions or text, with `^` or `**` for powers. Parameters
     that are not listed are taken in natural order, `a2` before `a10`. The expected
-    dimension counts the parameters.
+    dimension counts the parameters, less one for a projective map that is homogeneous.
 
     >>> parametrization(["(1-t^2)/(1+t^2)", "2*t/(1+t^2)"]).evaluate([2])
     (Fraction(-3, 5), Fraction(4, 5))

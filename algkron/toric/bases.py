@@ -1,7 +1,7 @@
 """The bases of a toric ideal.
 
-In each function `x` is a toric model or its text, or an integer matrix taken exactly as
-given. Or pass `lattice=rows`, for the lattice that the rows generate.
+In each function `x` is a toric model or its text, an integer matrix taken exactly as given,
+or the path of a 4ti2 file. Or pass `lattice=rows`, for the lattice that the rows generate.
 """
 
 from typing import Any
@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from algkron.errors import InputError, brief
-from algkron.exact import inputs
-from algkron.exact.sparse import primitive
+from algkron.exact import cones, inputs
+from algkron.exact.sparse import Sparse, primitive
 from algkron.ideals import Ideal
 from algkron.ideals.ideal import Generators
 from algkron.toric import elementary, markov, structure
 from algkron.toric.engine import Engine
+from algkron.toric.fourti2 import read
 from algkron.toric.moves import Moves, ordered
 from algkron.toric.order import LEX, REVLEX, Order
-from algkron.toric.problem import Problem, read
+from algkron.toric.problem import Problem
 from algkron.toric.result import Basis
 
 
@@ -56,7 +57,7 @@ def groebner_basis(x: Any = None, order: Any = "grevlex", *, lattice: Any = None
 
     `order` is "lex" or "grevlex", with the first coordinate largest, or a row of weights,
     or several rows. Weights break ties as 4ti2 does: in reverse lexicographic order
-    with the first coordinate smallest, after the degree in any unbounded columns.
+    with the first coordinate smallest, after the degree along any rays of weight zero.
 
     >>> groebner_basis([[1, 2, 3]], order="lex").moves
     [(2, -1, 0), (1, 1, -1), (1, -2, 1), (0, 3, -2)]
@@ -84,13 +85,16 @@ def _read_order(order: Any, grading: np.ndarray, problem: Problem) -> Order:
     )
     if len(rows[0]) != len(grading):
         raise InputError(f"there are {len(rows[0])} weights for {len(grading)} columns")
-    weights = np.vstack([*map(primitive, rows), (grading == 0).astype(np.int64)])
+    weights = np.vstack([*map(primitive, rows)])
     leading = weights[(weights != 0).argmax(axis=0), columns]
     if (descending := np.flatnonzero((leading < 0) & (grading == 0))).size:
         raise InputError(
             f"the weights give no term order: column {descending[0]} is unbounded in the "
             "fibres and has a negative weight"
         )
+    if not grading.all():  # Along a ray of weight zero, the degree has to decide.
+        costless = cones.split(Sparse.of(problem.basis), leading != 0).outside > 0
+        weights = np.vstack([weights, costless.astype(np.int64)])
     return Order(problem.file_order, grading, weights, REVLEX, ones[0])
 
 

@@ -13,8 +13,9 @@ from algkron.exact import lattices
 from algkron.toric import markov
 from algkron.toric.bases import minimal_moves
 from algkron.toric.engine import Engine
+from algkron.toric.fourti2 import read
 from algkron.toric.moves import Moves
-from algkron.toric.problem import Problem, integer_rows, read
+from algkron.toric.problem import Problem, integer_rows
 from algkron.toric.result import Basis
 
 Point = tuple[int, ...]

@@ -13,8 +13,8 @@ from algkron.toric import reference
 from algkron.toric.order import Order
 
 _KERNEL = "algkron.toric.kernel.driver"
-BUDGET = 1_500_000
-"""Steps of plain Python, about a second's worth, that are tried before numba is loaded."""
+BUDGET = 900_000
+"""Steps of plain Python, under a second's worth, that are tried before numba is loaded."""
 
 
 class _OutOfBudget(Exception):

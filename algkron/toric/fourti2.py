@@ -1,5 +1,6 @@
 """4ti2's files: a line with the numbers of rows and columns, then the integers."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import dropwhile
@@ -13,7 +14,7 @@ from algkron import files, limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.hierarchical import hierarchical
-from algkron.toric.problem import Problem, integer_rows
+from algkron.toric.problem import Problem, integer_rows, interpret
 
 SUFFIXES = (".mat", ".lat", ".mod")
 _UNSUPPORTED = (".sign", ".rel", ".rhs", ".zsol", ".lb", ".ub", ".weights")
@@ -101,6 +102,12 @@ def read_problem(path: files.PathLike) -> Problem:
         return _read_model(path)
     rows = read_matrix(path)
     return Problem(matrix=rows) if suffix == ".mat" else Problem(lattice=rows)
+
+
+def read(x: Any, lattice: Any) -> Problem:
+    """Interpret the arguments `x` and `lattice=` that every basis function takes."""
+    is_file = isinstance(x, os.PathLike) or (isinstance(x, str) and x.lower().endswith(SUFFIXES))
+    return interpret(read_problem(x) if is_file else x, lattice)
 
 
 def lines(height: int, width: int, rows: Iterable[Sequence[int]]) -> Iterator[str]:

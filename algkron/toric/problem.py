@@ -105,8 +105,8 @@ def _listed(rows: Any, what: str) -> list[Any]:
     return inputs.sequence(rows.tolist() if hasattr(rows, "tolist") else rows, what)
 
 
-def read(x: Any, lattice: Any) -> Problem:
-    """Interpret the arguments `x` and `lattice=` that every basis function takes."""
+def interpret(x: Any, lattice: Any) -> Problem:
+    """Interpret the arguments `x` and `lattice=` of a basis function, where `x` is no file."""
     if (x is None) == (lattice is None):
         raise InputError("give a toric model or a matrix, or else lattice=rows, but not both")
     if lattice is not None:

@@ -56,7 +56,7 @@ class _Completion:
 
     def divisors(self, exponent: Vector) -> Iterator[_Binomial]:
         outside = ~_mask(exponent)
-        self.spend(len(self.basis) // 8 + len(exponent))
+        self.spend(len(self.basis) // min(len(exponent), 8) * 2 + len(exponent))
         return (g for g in self.basis if not g.plus & outside and all(map(le, g.lead, exponent)))
 
     def step(self, vector: Vector, sign: int) -> Vector | None:
@@ -77,7 +77,7 @@ class _Completion:
 
     def partners(self, u: _Binomial) -> Iterator[tuple[Vector, _Binomial]]:
         """Yield one pair for each minimal quotient lcm/u⁺ that no criterion settles."""
-        self.spend(len(self.basis) * len(u.lead) // 4)
+        self.spend(len(self.basis) * (len(u.lead) + 20) // 4)
         quotients: dict[Vector, _Binomial | None] = {}
         for v in self.basis:
             quotient = tuple([b - a if b > a else 0 for a, b in zip(u.lead, v.lead)])
@@ -88,7 +88,7 @@ class _Completion:
         minimal: list[tuple[int, Vector]] = []
         for quotient in sorted(quotients, key=sum):
             mask = _mask(quotient)
-            self.spend(len(minimal) // 8)
+            self.spend(len(minimal) // min(len(quotient), 8) * 3 + 2)
             if not any(not m & ~mask and all(map(le, q, quotient)) for m, q in minimal):
                 minimal.append((mask, quotient))
                 if partner := quotients[quotient]:
