@@ -4,6 +4,7 @@ from algkron import limits
 from algkron.certificates import verify
 from algkron.dimensions import dimension, identifiability
 from algkron.errors import AlgkronError, CertificateError, InputError, TooLargeError
+from algkron.implicit import contains, degree, implicitize, vanishes
 from algkron.models.base import Model
 from algkron.models.combinations import hadamard, join, mixture, secant
 from algkron.models.dbn import dbn
@@ -40,7 +41,9 @@ __all__ = [
     "TooLargeError",
     "bayesian_network",
     "circuits",
+    "contains",
     "dbn",
+    "degree",
     "dimension",
     "factor_graph",
     "gaussian_graphical",
@@ -51,6 +54,7 @@ __all__ = [
     "hierarchical",
     "hmm",
     "identifiability",
+    "implicitize",
     "independence",
     "interaction",
     "is_markov_basis",
@@ -73,6 +77,7 @@ __all__ = [
     "segre_veronese",
     "tensor_network",
     "toric_ideal",
+    "vanishes",
     "verify",
     "veronese",
 ]

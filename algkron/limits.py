@@ -26,6 +26,7 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "matrix": 4 * 10**8,
         "work": 4 * 10**9,
         "scan": 4 * 10**8,
+        "degree": 150,
         "bits": 10**7,
         "symbolic": 10**7,
     }

@@ -16,15 +16,13 @@ from algkron.dimensions import generic_rank, rlct_monomial, rlct_reduced_rank
 from algkron.exact.fields import WordField
 from algkron.ranks import flatten, flattening_rank, multilinear_rank, tensor
 
-RING = ak.mps(4, uniform=False)
-
 
 @pytest.mark.parametrize("case", reference("networks")["cases"], ids=lambda case: case["model"])
 def test_reference_dimensions(case):
     result = ak.dimension(case["model"])
     assert result.value == case["dimension"]
     assert result.expected == case.get("expected", result.expected)
-    assert result.status == ("probable" if result.model == RING else "proved")
+    assert result.status == "proved"
     assert ak.verify(result.certificate).lower == result.value
 
 

@@ -9,6 +9,7 @@ from algkron.certificates import (
     coarsening,
     count,
     cuts,
+    equations,
     flattening,
     flows,
     format,
@@ -34,6 +35,7 @@ _UPPER = {
     "cuts": cuts.bound,
     "gauge": gauge.bound,
     "flows": flows.bound,
+    "equations": equations.bound,
     "symbolic": symbolic.bound,
 }
 _NESTED = {

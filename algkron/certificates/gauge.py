@@ -4,6 +4,8 @@ The directions come from the structure of the network, never from the certificat
 them are independent at one point, even modulo a prime, the generic fibre has dimension ≥ g.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from algkron import limits
@@ -11,17 +13,22 @@ from algkron.certificates import format
 from algkron.certificates.format import Json
 from algkron.certificates.rank import rank
 from algkron.exact.fields import WordField
-from algkron.models.base import Model
+from algkron.models.base import Direction, Model
+
+
+def as_rows(directions: Iterable[Direction], width: int, field: WordField) -> np.ndarray:
+    """Write sparse directions out as the rows of a matrix."""
+    rows: list[np.ndarray] = []
+    for places, values in directions:
+        limits.require("matrix", len(rows) * width, "the entries of the gauge directions")
+        rows.append(np.zeros(width, dtype=np.int64))
+        np.add.at(rows[-1], places, values % field.prime)
+    return field.constants(np.array(rows, dtype=np.int64).reshape(len(rows), width))
 
 
 def freedom(model: Model, field: WordField, point: np.ndarray) -> int:
     """Return the rank of the model's gauge directions at a point, given as a column."""
-    rows = [np.zeros(model.parameter_count, dtype=np.int64)]
-    for places, values in model.gauge(field, point[:, 0]):
-        limits.require("matrix", len(rows) * len(point), "the entries of the gauge directions")
-        rows.append(np.zeros_like(rows[0]))
-        np.add.at(rows[-1], places, values % field.prime)
-    return rank(field.constants(np.array(rows)), field)
+    return rank(as_rows(model.gauge(field, point[:, 0]), len(point), field), field)
 
 
 def bound(model: Model, evidence: Json) -> int:

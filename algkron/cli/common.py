@@ -15,6 +15,7 @@ import click
 
 from algkron import certificates, files, limits, progress
 from algkron.errors import AlgkronError, CertificateError, InputError
+from algkron.ideals.ideal import Generators
 from algkron.models.base import Model
 
 T = TypeVar("T")
@@ -94,6 +95,8 @@ def plain(value: Any) -> Any:
     """Convert what `json` does not know."""
     if isinstance(value, Model | Fraction):
         return str(value)
+    if isinstance(value, Generators):
+        return value.texts()
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.name[0] != "_"]
         extra: dict[str, Any] = dict(value) if isinstance(value, Mapping) else {}

@@ -57,11 +57,13 @@ def _read_monomials(monomials: Any, variables: Any) -> np.ndarray:
     listed = inputs.sequence(
         listed.tolist() if hasattr(listed, "tolist") else listed, "the monomials"
     )
+    if not listed:
+        raise InputError("give at least one monomial")
     if not any(map(inputs.is_sequence, listed)):
         counts = [_exponents(expressions.read(item), item) for item in listed]
         names = sorted({name for count in counts for name in count})
         typed = variables is None and any(isinstance(item, str) for item in listed)
-        known = names if variables is None else list(map(expressions.name, variables))
+        known = names if variables is None else expressions.name_list(variables, "the variables")
         for name in names:
             if name not in known or (typed and len(name) > 1 and name.isalpha()):
                 raise InputError(

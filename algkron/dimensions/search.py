@@ -16,6 +16,7 @@ from algkron.exact import inputs
 from algkron.exact.echelon import PRIME_BITS
 from algkron.exact.fields import WordField
 from algkron.exact.modular import random_prime
+from algkron.implicit.equations import proving_equations
 from algkron.models.base import Model
 from algkron.models.combinations import Combination, Join
 from algkron.models.kronecker import Kronecker
@@ -124,6 +125,8 @@ class Search:
         if model.cover is None and (found := flows.search(model, self.rng)):
             yield found
         yield {"by": "symbolic"}
+        if found := proving_equations(model, goal, self.rng):
+            yield found
 
     def expected(self, model: Model) -> int:
         """Return the expected dimension; that of a join counts its parts' true dimensions."""

@@ -72,6 +72,24 @@ class Echelon:
             rows, start = rows[_PANEL:], start + _PANEL
         return chosen
 
+    def free_columns(self) -> np.ndarray:
+        """Return the columns that hold no pivot."""
+        columns = np.arange(self.width)
+        for block in self._blocks:
+            columns[block.moved] = columns[block.sources]
+            columns = columns[len(block.tail) :]
+        return columns
+
+    def kernel(self) -> np.ndarray:
+        """Return a basis of the kernel as rows of residues; on the free columns it is I."""
+        if self.width > self._capacity:
+            raise ValueError("the matrix is too wide for exact sums")
+        basis = np.eye(self.width - self.rank)
+        for block in reversed(self._blocks):
+            basis = np.hstack([self._reduce(-(basis @ block.tail.T)), basis])
+            basis[:, block.sources] = basis[:, block.moved]
+        return basis.astype(np.int64) % self.prime
+
     def _reduce(self, values: np.ndarray) -> np.ndarray:
         multiple = values * (1 / self.prime)
         np.rint(multiple, out=multiple)

@@ -155,6 +155,12 @@ def name(symbol: Any) -> str:
     return label
 
 
+def name_list(symbols: Any, what: str) -> list[str]:
+    """Read a list of variables, or one text that separates them by commas or spaces."""
+    listed = symbols.replace(",", " ").split() if isinstance(symbols, str) else symbols
+    return list(map(name, inputs.sequence(listed, what)))
+
+
 def names(expression: Expression) -> Iterator[str]:
     """Yield the variables of an expression, with repeats."""
     if isinstance(expression, str):

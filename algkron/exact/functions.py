@@ -45,13 +45,18 @@ class Quotient:
 
 
 class FunctionField(Elements, Field):
-    """Rational functions in `count` variables. Work past the limit `symbolic` is refused."""
+    """Rational functions in `count` variables. Work past the named limit is refused."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, limit: str = "symbolic") -> None:
+        self._limit = limit
         self.context = flint.fmpz_mpoly_ctx.get(("t", max(count, 1)), "degrevlex")
         self._count, self._work = count, 0
         constant = self.context.constant
         super().__init__(lambda n, d: Quotient(self, constant(n), constant(d)))
+
+    def restarted(self) -> "FunctionField":
+        """Return the same field with a fresh budget."""
+        return FunctionField(self._count, self._limit)
 
     def unknowns(self) -> Array:
         """Return the variables as a column."""
@@ -65,12 +70,13 @@ class FunctionField(Elements, Field):
         degree = int(a.total_degree() + b.total_degree())
         words = 1 + (a.leading_coefficient() * b.leading_coefficient()).bit_length() // 256
         self._work += len(a) * len(b) * words + 10 + degree**2 // 100
-        limits.require("symbolic", self._work, "the number of products of terms")
+        limits.require(self._limit, self._work, "the number of products of terms")
+        limits.require("entries", max(len(a), len(b)), "the terms of one polynomial")
         return a * b
 
     def rank(self, matrix: Array) -> int:
         """Eliminate without fractions (Bareiss), pivoting on the shortest entry."""
-        rows = [self._without_denominators(row) for row in matrix]
+        rows = [self.without_denominators(row) for row in matrix]
         previous, rank = self.context.constant(1), 0
         while entries := [
             (len(entry), i, j) for i, row in enumerate(rows) for j, entry in enumerate(row) if entry
@@ -87,7 +93,8 @@ class FunctionField(Elements, Field):
             previous, rank = pivot, rank + 1
         return rank
 
-    def _without_denominators(self, row: Array) -> list[Any]:
+    def without_denominators(self, row: Array) -> list[Any]:
+        """Multiply some rational functions by their least common denominator."""
         common = self.context.constant(1)
         for entry in row:
             common = self.times(common, entry.bottom / entry.bottom.gcd(common))

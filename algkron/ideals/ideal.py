@@ -31,9 +31,9 @@ class Generators(Lazy[Any]):
             )
         )
 
-    def text(self, index: int) -> str:
-        """Write a generator without loading SymPy."""
-        return text.polynomial(self.polynomials[index], self.names)
+    def texts(self) -> list[str]:
+        """Write the generators without loading SymPy."""
+        return [text.polynomial(terms, self.names) for terms in self.polynomials]
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +62,9 @@ class Ideal:
 
     def to(self, format: str) -> str:
         """Write the ideal as "macaulay2", "singular" or "latex" text."""
-        return "".join(text.ideal(self.generators.polynomials, self.generators.names, format))
+        body = "".join(text.ideal(self.generators.polynomials, self.generators.names, format))
+        comment = {"macaulay2": "--", "singular": "//", "latex": "%"}[format.lower()]
+        return body if self.complete else f"{comment} up to degree {self.max_degree} only\n{body}"
 
     @property
     def summary(self) -> str:

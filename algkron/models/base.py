@@ -92,6 +92,15 @@ class Model(ABC):
         """A tensor network on the same states that contains this model."""
         return None
 
+    @property
+    def equivalent(self) -> "Model":
+        """A model with the same closure whose parametrization shows more of its structure."""
+        return self
+
+    def symmetries(self) -> list[np.ndarray]:
+        """Return permutations of the states that map the closure to itself."""
+        return []
+
     def containers(self) -> "list[Model]":
         """Return other models whose dimension is at least this one's."""
         return []

@@ -42,6 +42,10 @@ class Combination(Model):
     def variable_names(self) -> tuple[str, ...] | None:
         return next(filter(None, (part.variable_names for part in self.parts)), None)
 
+    def symmetries(self) -> list[np.ndarray]:
+        first, *rest = (part.symmetries() for part in dict.fromkeys(self.parts))
+        return [g for g in first if all(any((g == h).all() for h in own) for own in rest)]
+
     def _is_scaled(self, part: Model) -> bool:
         """Tell whether a part gets one more parameter, which multiplies it."""
         return False

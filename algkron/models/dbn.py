@@ -13,6 +13,7 @@ from algkron.exact import inputs
 from algkron.exact.rings import Array, Ring
 from algkron.models.base import Cover, Model
 from algkron.models.hierarchical import Hierarchical
+from algkron.models.kronecker import rbm
 from algkron.models.states import Product, States
 
 MAX_LAYERS = 100
@@ -53,6 +54,15 @@ class DeepBelief(Model):
     def cover(self) -> Cover:
         facets = tuple((v,) for v in range(self.widths[0]))
         return Cover(Hierarchical(self.states.levels, facets), 2 ** self.widths[1])
+
+    def symmetries(self) -> list[np.ndarray]:
+        return self.cover.toric.symmetries()
+
+    @property
+    def equivalent(self) -> Model:
+        if len(self.widths) == 2 or self.widths[1] == 1:  # One hidden unit can have any law.
+            return rbm(*self.widths[:2]).equivalent
+        return self
 
     def parametrize(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
         layers, top = len(self.widths), len(self.widths) - 2

@@ -18,6 +18,7 @@ from algkron.exact.rings import Array, Ring
 from algkron.models.base import Cover, Direction, Model
 from algkron.models.network import Network, free_network
 from algkron.models.states import States
+from algkron.models.symmetry import relabellings
 from algkron.models.undirected import mps, tensor_network, visible_first
 from algkron.models.variables import Variables, components, read_graph, read_hidden
 
@@ -98,6 +99,15 @@ class _BayesianNetwork(Directed):
             sizes = [1 if i == v else size for i, size in enumerate(net.sizes)]
             found.append(bayesian_network(edges, sizes, range(net.observed, len(sizes))))
         return found
+
+    @cached_property
+    def equivalent(self) -> Model:
+        """With one parent each, any tables can be normalised from the leaves to the root."""
+        forest = all(len(tensor) <= 2 for tensor in self.tables.tensors)
+        return super().containers()[0] if forest else self
+
+    def symmetries(self) -> list[np.ndarray]:
+        return self.tables.symmetries()
 
     def gauge(self, field: WordField, point: np.ndarray) -> Iterator[Direction]:
         """Free the tables that nothing observed depends on, and mix hidden levels."""
@@ -246,6 +256,9 @@ def markov_tree(tree: Any, states: Any = 2) -> Directed:
 
 
 class _HiddenMarkov(Directed):
+    def symmetries(self) -> list[np.ndarray]:
+        return relabellings(self.states, list(range(self.tables.observed)))
+
     def containers(self) -> list[Model]:
         length, (observed, hidden) = self.tables.observed, self.tables.shapes[1]
         if length == 2:  # Then only the joint table of the two hidden variables matters.

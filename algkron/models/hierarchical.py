@@ -16,6 +16,7 @@ from algkron.exact import inputs
 from algkron.exact.contraction import Factor, contract
 from algkron.exact.rings import Array, Ring
 from algkron.models.states import Product, States
+from algkron.models.symmetry import table_symmetries
 from algkron.models.toric import Toric
 from algkron.models.variables import (
     Face,
@@ -127,6 +128,9 @@ class Hierarchical(Toric):
         limits.require("matrix", entries, "the entries of the matrix")
         blocks = [cells == np.arange(cells.max() + 1)[:, None] for cells in margins]
         return np.vstack(blocks).astype(np.int64)
+
+    def symmetries(self) -> list[np.ndarray]:
+        return table_symmetries(self.states, self.facets)
 
     def independent_parts(self) -> list[Toric]:
         return [self.induced(part) for part in components(self.facets)] or [self]

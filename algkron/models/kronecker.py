@@ -1,6 +1,8 @@
 """Kronecker product models: RBMs, mixtures of toric models, and everything between."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from algkron.exact import inputs
 from algkron.exact.rings import Array, Ring
 from algkron.models.base import Cover, Model
 from algkron.models.hierarchical import Hierarchical, independence
+from algkron.models.network import free_network
 from algkron.models.states import States
 from algkron.models.toric import LogLinear, Toric
 from algkron.models.veronese import SegreVeronese
@@ -70,6 +73,22 @@ class Kronecker(Model):
     @property
     def variable_names(self) -> tuple[str, ...] | None:
         return self.visible.variable_names
+
+    def symmetries(self) -> list[np.ndarray]:
+        return self.visible.symmetries()
+
+    @cached_property
+    def equivalent(self) -> Model:
+        """For hierarchical factors: the factor graph with a table for each pair of facets."""
+        visible, hidden = self.visible, self.hidden
+        if isinstance(hidden, SegreVeronese) and set(hidden.ds) == {1}:
+            hidden = independence(hidden.states.levels)
+        if not isinstance(visible, Hierarchical) or not isinstance(hidden, Hierarchical):
+            return self
+        count = len(visible.sizes)
+        pairs = product(visible.facets or [()], hidden.facets or [()])
+        tensors = [(*own, *(count + h for h in other)) for own, other in pairs]
+        return free_network(visible.sizes + hidden.sizes, tensors, count)
 
     def hidden_points(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
         """Return t(x), the hidden model's parameters, as a column for each state."""

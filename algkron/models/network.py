@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, product
+from itertools import accumulate, permutations, product
 from math import prod
 
 import numpy as np
@@ -16,6 +16,7 @@ from algkron.models import gauge
 from algkron.models.base import Cover, Direction, Model
 from algkron.models.hierarchical import Hierarchical
 from algkron.models.states import Product, States
+from algkron.models.symmetry import relabellings
 from algkron.models.variables import Face, maximal
 
 
@@ -124,6 +125,23 @@ class Network(Model):
                 )
         return found
 
+    def symmetries(self) -> list[np.ndarray]:
+        if not self.is_free:
+            return []
+        return [image for v in range(self.observed) for image in relabellings(self.states, [v])]
+
+    def shears(self) -> Iterator[tuple[int, int, int]]:
+        """Yield (v, a, b) if adding level b of the observed index v to level a keeps the model."""
+        for v in range(self.observed) if self.is_free else ():
+            if len(self.holders.get(v, ())) == 1:
+                yield from ((v, a, b) for a, b in permutations(range(self.sizes[v]), 2))
+
+    def shear(self, v: int, a: int, b: int, point: np.ndarray) -> Direction:
+        """Return the direction in which a shear moves the parameters."""
+        (tensor,) = self.holders[v]
+        positions, axis = self.positions(self.blocks[tensor]), self.tensors[tensor].index(v)
+        return positions.take(a, axis).ravel(), point[positions.take(b, axis).ravel()]
+
     def few_hidden(self) -> list[int]:
         """Return the summed indices in use, if the network is small enough to try each."""
         hidden = [i for i in sorted(self.holders) if i >= self.observed and self.sizes[i] > 1]
@@ -143,7 +161,11 @@ class Network(Model):
                 entry = entry * self.sizes[i] + (levels[i] if i in levels else states[:, i])
             values = ring.take(point, entry + self.starts[block])
             factors.append(Factor(summed, values.reshape(*shape, entry.shape[1])))
-        return contract(ring, factors)
+        total = contract(ring, factors)
+        idle = prod(
+            n for i, n in enumerate(self.sizes) if i >= self.observed and i not in self.holders
+        )
+        return total if idle == 1 else ring.scale(total, idle)
 
     def _text(self) -> str:
         return self.text

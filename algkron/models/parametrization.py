@@ -1,5 +1,6 @@
 """A model given by any rational map."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -98,15 +99,13 @@ def parametrization(
         raise InputError("a parametrization needs at least one expression")
     names = used = _natural(read)
     if parameters is not None:
-        if isinstance(parameters, str):
-            parameters = parameters.replace(",", " ").split()
-        parameters = inputs.sequence(parameters, "the parameters")
-        names = tuple(map(trees.name, parameters))
+        parameters = list(parameters) if isinstance(parameters, Iterator) else parameters
+        names = tuple(trees.name_list(parameters, "the parameters"))
         if len(set(names)) < len(names):
             raise InputError(f"a parameter is listed twice in {brief(list(names))}")
         if missing := sorted(set(used) - set(names)):
             raise InputError(f"the expressions use {missing[0]}, which is not among the parameters")
-    _require_distinct([*sources, *(parameters or ())])
+    _require_distinct([*sources, *(() if parameters is None else parameters)])
     model = Parametrization(read, names, inputs.boolean(projective, "projective"))
     require_defined(model)
     return model

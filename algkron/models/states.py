@@ -50,6 +50,10 @@ class States(ABC):
         """Invert `at`."""
         return np.array([self._index(tuple(row)) for row in states.tolist()], dtype=np.int64)
 
+    def numbers(self, words: np.ndarray) -> np.ndarray:
+        """Return the index of the state that stands for each row; see `representative`."""
+        return self.indices(np.array([self.representative(tuple(w)) for w in words.tolist()]))
+
     def array(self) -> np.ndarray:
         """Return every state as a row."""
         limits.require("entries", self.size, "the number of states to list")
@@ -252,6 +256,9 @@ class Necklaces(Listed):
 
     def representative(self, word: State) -> State:
         return max(word[i:] + word[:i] for i in range(len(word)))
+
+    def __repr__(self) -> str:
+        return f"<{limits.magnitude(self.size)} necklaces of length {self.length}>"
 
     def _list(self) -> np.ndarray:
         # Duval's algorithm yields the least rotations in order; reversing the alphabet flips both.

@@ -1,24 +1,24 @@
-"""The permutations of states that preserve a hierarchical model."""
+"""Permutations of states, from permutations of levels and of variables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from algkron.models.hierarchical import Hierarchical
-from algkron.models.variables import components
+from algkron.models.states import States
+from algkron.models.variables import Face, components
 
 
-def variable_permutations(model: Hierarchical) -> Iterator[list[int]]:
+def variable_permutations(sizes: Sequence[int], facets: Sequence[Face]) -> Iterator[list[int]]:
     """Yield generators of the permutations of variables that keep sizes and facets."""
     import networkx
 
-    count = len(model.sizes)
-    edges = [(v, count + i) for i, facet in enumerate(model.facets) for v in facet]
+    count = len(sizes)
+    edges = [(v, count + i) for i, facet in enumerate(facets) for v in facet]
 
     def coloured(pinned: list[int]) -> "networkx.Graph":
         graph = networkx.Graph()
-        graph.add_nodes_from((v, {"colour": size}) for v, size in enumerate(model.sizes))
-        graph.add_nodes_from(range(count, count + len(model.facets)), colour=0)
+        graph.add_nodes_from((v, {"colour": size}) for v, size in enumerate(sizes))
+        graph.add_nodes_from(range(count, count + len(facets)), colour=0)
         graph.add_nodes_from((v, {"colour": -1 - i}) for i, v in enumerate(pinned))
         graph.add_edges_from(edges)
         return graph
@@ -33,13 +33,18 @@ def variable_permutations(model: Hierarchical) -> Iterator[list[int]]:
                     yield [found[x] for x in range(count)]
 
 
-def state_permutations(model: Hierarchical) -> list[np.ndarray]:
+def relabellings(states: States, positions: Sequence[int]) -> list[np.ndarray]:
+    """Return generators of the permutations that relabel the levels of `positions` alike."""
+    words, size, images = states.array(), states.levels[positions[0]], []
+    cycle, swap = np.roll(np.arange(size), 1), np.array([1, 0, *range(2, size)])
+    for levels in [cycle, swap][: size - 1]:
+        images.append(words.copy())
+        images[-1][:, positions] = levels[words[:, positions]]
+    return [states.numbers(image) for image in images]
+
+
+def table_symmetries(states: States, facets: Sequence[Face]) -> list[np.ndarray]:
     """Return generators of the group that relabels levels and permutes variables."""
-    states, images = model.states.array(), []
-    for v, size in enumerate(model.sizes):
-        cycle, swap = np.roll(np.arange(size), 1), np.array([1, 0, *range(2, size)])
-        for levels in [cycle, swap][: size - 1]:
-            images.append(states.copy())
-            images[-1][:, v] = levels[states[:, v]]
-    images += [states[:, order] for order in variable_permutations(model)]
-    return [model.states.indices(image) for image in images]
+    levels = [image for v in range(len(states.levels)) for image in relabellings(states, [v])]
+    orders = variable_permutations(states.levels, facets)
+    return levels + [states.indices(states.array()[:, order]) for order in orders]

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
@@ -12,6 +14,7 @@ from algkron.models.base import Cover
 from algkron.models.hierarchical import Hierarchical
 from algkron.models.network import Network
 from algkron.models.states import Necklaces, States
+from algkron.models.symmetry import relabellings
 from algkron.models.variables import (
     Variables,
     collection,
@@ -109,7 +112,15 @@ def _read_ties(tied: Any, terms: list[str], size: dict[str, int]) -> list[tuple[
     return merged
 
 
-class _Cyclic(Network):
+class _Uniform(Network):
+    """A matrix product state whose sites share one tensor."""
+
+    def symmetries(self) -> list[np.ndarray]:
+        mirrored = self.states.numbers(self.states.array()[:, ::-1])
+        return [*relabellings(self.states, list(range(self.observed))), mirrored]
+
+
+class _Cyclic(_Uniform):
     """A ring of equal tensors, with one coordinate for each necklace."""
 
     @cached_property
@@ -154,7 +165,7 @@ def mps(
     options = [("bond", bond, 2), ("physical", physical, 2)]
     options += [("boundary", ends, "periodic"), ("uniform", uniform, True)]  # type: ignore[list-item]
     text = "".join(f", {name}={value!r}" for name, value, usual in options if value != usual)
-    kind = _Cyclic if ends == "periodic" and uniform else Network
+    kind = Network if not uniform else _Cyclic if ends == "periodic" else _Uniform
     sizes = (physical,) * n + (bond,) * bonds
     model = kind(sizes, n, tuple(tensors), tuple(blocks), f"mps({n}{text})")
     model.within_limits()

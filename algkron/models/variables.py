@@ -176,7 +176,9 @@ def read_graph(graph: Any, sizes: Any = 2) -> tuple[Variables, list[tuple[int, i
         try:
             nodes = sorted({node for entry in entries for node in entry})
         except TypeError:
-            raise InputError("the nodes cannot be sorted; give sizes as a dict by node") from None
+            raise InputError(
+                "the nodes are of kinds that cannot be sorted; name them alike"
+            ) from None
         listed = inputs.is_sequence(sizes)
         values = inputs.sequence(sizes, "the sizes") if listed else [sizes] * len(nodes)
         if len(values) > len(nodes) and set(nodes) <= set(range(len(values))):
@@ -188,5 +190,7 @@ def read_graph(graph: Any, sizes: Any = 2) -> tuple[Variables, list[tuple[int, i
     ends = [[variables.position(node, "the graph") for node in entry] for entry in entries]
     for entry, pair in zip(entries, ends):
         if len(set(pair)) < len(pair):
-            raise InputError(f"the graph has a loop, which is a cycle, at node {brief(entry[0])}")
+            raise InputError(
+                f"the graph has a loop (a cycle of one edge) at node {brief(entry[0])}"
+            )
     return variables, sorted({(pair[0], pair[1]) for pair in ends if len(pair) == 2})

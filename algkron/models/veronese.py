@@ -11,6 +11,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.rings import Array, Ring
 from algkron.models.states import Multisets, Product, States
+from algkron.models.symmetry import relabellings
 from algkron.models.toric import Toric
 
 
@@ -33,6 +34,10 @@ class SegreVeronese(Toric):
     @property
     def rank(self) -> int:
         return sum(self.ns) + 1
+
+    def symmetries(self) -> list[np.ndarray]:
+        blocks = np.split(np.arange(sum(self.ds)), np.cumsum(self.ds)[:-1])
+        return [image for block in blocks for image in relabellings(self.states, block.tolist())]
 
     def independent_parts(self) -> list[Toric]:
         return [SegreVeronese((n,), (d,)) for n, d in zip(self.ns, self.ds)]

@@ -7,7 +7,6 @@ import numpy as np
 from algkron import limits, progress
 from algkron.ideals import text
 from algkron.models.hierarchical import Hierarchical
-from algkron.models.symmetry import state_permutations
 from algkron.toric.moves import Moves
 
 
@@ -36,7 +35,7 @@ def _keys(cells: np.ndarray) -> list[bytes]:
 
 def find_orbits(model: Hierarchical, moves: Moves) -> tuple[Orbit, ...]:
     """Walk through the orbit of each move that no earlier orbit holds."""
-    generators, names = state_permutations(model), model.coordinate_names()
+    generators, names = model.symmetries(), model.coordinate_names()
     orbits, walked = [], 0
     for degree in moves.tally():
         group = moves.select(moves.degrees == degree)

@@ -1,0 +1,18 @@
+"""Equations, degree and membership."""
+
+from algkron.implicit.degrees import Degree, Membership, contains, degree
+from algkron.implicit.equations import implicitize
+from algkron.implicit.named import flattening_minors, strassen_equations
+from algkron.implicit.polynomials import Vanishing, vanishes
+
+__all__ = [
+    "Degree",
+    "Membership",
+    "Vanishing",
+    "contains",
+    "degree",
+    "flattening_minors",
+    "implicitize",
+    "strassen_equations",
+    "vanishes",
+]

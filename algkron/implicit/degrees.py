@@ -1,0 +1,124 @@
+"""`degree` and `contains`, which need no equations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+from algkron.exact.sparse import primitive
+from algkron.ideals import text
+from algkron.implicit.curves import find_degree, find_section
+from algkron.implicit.equations import FILLS, fills, quick_equations
+from algkron.implicit.kernels import value_at
+from algkron.implicit.polynomials import as_polynomial
+from algkron.models.base import Model
+from algkron.models.cone import cone
+from algkron.models.text import as_model
+
+Status = Literal["proved", "probable"]
+
+_CHEAP = 40  # up to this degree, twice as many sections must agree
+
+
+def _how(status: Status) -> str:
+    return status if status == "proved" else "probable, not proved; error bound None"
+
+
+@dataclass(frozen=True, repr=False)
+class Degree:
+    """The degree of a model's Zariski closure. No bound on a probable one's error is proved."""
+
+    model: Model
+    value: int
+    status: Status
+    error_bound: float | None
+
+    def __repr__(self) -> str:
+        return f"{self.model.title}: degree {self.value} ({_how(self.status)})"
+
+
+def degree(model: Any, *, seed: int | None = None) -> Degree:
+    """Return the degree of a model's Zariski closure, from plane sections modulo primes.
+
+    >>> degree("independence([2, 2, 2, 2])").value
+    24
+    """
+    model = as_model(model)
+    rng = inputs.generator(seed, repr(model))
+    if fills(model, rng):
+        return Degree(model, 1, "proved", 0.0)
+    return Degree(
+        model, find_degree(model if model.projective else cone(model), rng, 2), "probable", None
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Membership:
+    """Whether a point is in the Zariski closure, which is also the truth value."""
+
+    value: bool
+    status: Status
+    error_bound: float | None
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.value
+
+    def __repr__(self) -> str:
+        where = "in" if self.value else "outside"
+        return f"{self.value}: {where} the Zariski closure ({_how(self.status)}); {self.reason}"
+
+
+def _read_point(model: Model, point: Any) -> list[int]:
+    """Return coprime integer coordinates of the point in the model's cone."""
+    if isinstance(point, Mapping):
+        given, names = {str(key): value for key, value in point.items()}, model.coordinate_names()
+        if odd := sorted(given.keys() ^ set(names)):
+            raise InputError(
+                f"the point must give exactly the model's coordinates; see {brief(odd[0])}"
+            )
+        point = [given[name] for name in names]
+    values = inputs.vector(point.ravel() if hasattr(point, "ravel") else point, "the point")
+    if len(values) != model.size:
+        raise InputError(
+            f"the point has {len(values)} entries, and the model {model.size} coordinates"
+        )
+    if model.projective and not any(values):
+        raise InputError("the zero vector is no point of projective space")
+    return primitive(values + [1] * (not model.projective and not model.is_cone)).tolist()
+
+
+def contains(model: Any, point: Any, *, seed: int | None = None) -> Membership:
+    """Decide whether a point, given by its coordinates, is in a model's Zariski closure.
+
+    The closure also holds limits, and points that only negative or complex parameters reach.
+
+    >>> contains("independence([2, 2])", [1, 2, 3, 7])
+    False: outside the Zariski closure (proved); p00*p11 - p01*p10 does not vanish there
+    """
+    model = as_model(model)
+    values = _read_point(model, point)
+    rng = inputs.generator(seed, f"{model!r}{[hex(x) for x in values]}")
+    if not any(values) or fills(model, rng):
+        return Membership(True, "proved", 0.0, FILLS if any(values) else "a cone holds its vertex")
+    for forms, complete in quick_equations(model, rng):
+        for form in (form for form in forms if value_at(form, values)):
+            affine = {tuple(x for x in m if x < model.size): c for m, c in form.items()}
+            short = text.polynomial(as_polynomial(affine), model.coordinate_names())
+            name = short if len(form) <= 6 else f"an equation of degree {len(next(iter(form)))}"
+            return Membership(False, "proved", 0.0, f"{name} does not vanish there")
+        if complete:
+            return Membership(True, "proved", 0.0, "generators of the whole ideal vanish there")
+    closure = model if model.projective else cone(model)
+    sections = [find_section(closure, rng, values)]
+    # Bad luck makes a section meet the point, or lowers its degree; agreement rules both out.
+    while True:
+        best = max(sections, key=lambda section: (section.degree, not section.meets_direction))
+        if sections.count(best) >= (
+            4 if best.degree <= _CHEAP else 2 if best.meets_direction else 1
+        ):
+            return Membership(
+                best.meets_direction, "probable", None, "plane sections through it say so"
+            )
+        sections.append(find_section(closure, rng, values, guess=best.degree))

@@ -1,0 +1,103 @@
+"""Checking someone else's equation."""
+
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+from algkron.certificates.equations import MAX_DEGREE
+from algkron.certificates.substitution import Form, Substitution
+from algkron.errors import InputError, PoleError, brief
+from algkron.exact import expressions, inputs
+from algkron.exact.functions import FunctionField
+from algkron.ideals.text import Polynomial
+from algkron.implicit.elimination import as_form
+from algkron.implicit.kernels import value_at
+from algkron.models.base import Model
+from algkron.models.cone import cone, gradings
+from algkron.models.text import as_model
+
+
+def as_polynomial(form: Form) -> Polynomial:
+    """Order the terms by degree, then lexicographically, and make the first one positive."""
+    terms = sorted(form.items(), key=lambda term: (-len(term[0]), term[0]))
+    sign = 1 if terms[0][1] > 0 else -1
+    return tuple((sign * c, tuple(Counter(monomial).items())) for monomial, c in terms)
+
+
+def _read(source: Any, model: Model) -> tuple[Form, int]:
+    """Return a polynomial in the model's coordinates, as a numerator and a denominator."""
+    tree = expressions.read(source)
+    places = {name: x for x, name in enumerate(model.coordinate_names())}
+    used = list(dict.fromkeys(expressions.names(tree)))
+    for name in used:
+        if name not in places:
+            raise InputError(
+                f"{name} is not a coordinate of the model; they are {brief(list(places))}"
+            )
+    used.sort(key=places.__getitem__)
+    field = FunctionField(len(used))
+    variables = dict(zip(used, field.unknowns()[:, None]))
+    try:
+        value = expressions.evaluate(tree, field, variables.__getitem__)[0, 0]
+    except PoleError:
+        raise InputError("the polynomial divides by zero") from None
+    if not value.bottom.is_constant():
+        raise InputError(f"{brief(source)} is not a polynomial")
+    if value.top.total_degree() > MAX_DEGREE:
+        raise InputError(f"the polynomial's degree may be at most {MAX_DEGREE}")
+    form = {tuple(places[used[i]] for i in m): c for m, c in as_form(value.top).items()}
+    return form, int(value.bottom.leading_coefficient())
+
+
+@dataclass(frozen=True, repr=False)
+class Vanishing:
+    """True if the polynomial vanishes. If not, it has `value` at the model's point `witness`."""
+
+    vanishes: bool
+    witness: tuple[inputs.Rational, ...] | None
+    value: inputs.Rational
+
+    def __bool__(self) -> bool:
+        return self.vanishes
+
+    def __repr__(self) -> str:
+        if self.vanishes:
+            return "True: the polynomial vanishes on the model (proved)"
+        where = f"the model's point {brief(self.witness)}"
+        return f"False: the polynomial is {brief(self.value)} at {where}"
+
+
+def vanishes(model: Any, polynomial: Any) -> Vanishing:
+    """Decide exactly whether a polynomial, as text or from SymPy, vanishes on a model.
+
+    A projective model stands for its cone, so an equation must hold at every scale.
+
+    >>> bool(vanishes("independence([2, 2])", "p00*p11 - p01*p10"))
+    True
+    """
+    model = as_model(model)
+    form, denominator = _read(polynomial, model)
+    rng = inputs.generator(None, repr(model))
+    for attempt in count(1):
+        if attempt == 4 and _vanishes_identically(model, form):
+            return Vanishing(True, None, 0)
+        try:
+            point = model.evaluate(
+                [rng.randint(1, 9 * attempt**2) for _ in range(model.parameter_count)]
+            )
+        except PoleError:
+            continue
+        scale = attempt if model.projective else 1
+        witness: Any = tuple(scale * x for x in point)
+        if value := Fraction(value_at(form, witness), denominator):
+            return Vanishing(False, witness, value.numerator if value.denominator == 1 else value)
+    raise AssertionError("unreachable")
+
+
+def _vanishes_identically(model: Model, form: Form) -> bool:
+    closure, top = cone(model), max(map(len, form), default=0)
+    if closure.size > model.size:
+        form = {(*m, *[model.size] * (top - len(m))): c for m, c in form.items()}
+    return Substitution(closure, gradings(closure)).vanishes(form)

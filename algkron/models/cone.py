@@ -1,0 +1,87 @@
+"""The cone over a model, in which all its equations are homogeneous; and its gradings."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import TooLargeError
+from algkron.exact import lattices
+from algkron.exact.functions import FunctionField
+from algkron.exact.inputs import integer_array
+from algkron.exact.rings import Array, Ring
+from algkron.models.base import Model
+from algkron.models.states import Product, States
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Projectivised(Model):
+    """An affine model read projectively, with a last coordinate 1 unless it is a cone."""
+
+    affine: Model
+
+    @cached_property
+    def states(self) -> States:
+        return Product((self.affine.size + (not self.affine.is_cone),))
+
+    @property
+    def parameter_count(self) -> int:
+        return self.affine.parameter_count
+
+    @property
+    def count(self) -> int:
+        return self.affine.count - self.affine.is_cone
+
+    def parametrize(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
+        inner = self.affine.states.at(np.minimum(states[:, 0], self.affine.size - 1))
+        values = self.affine.parametrize(ring, point, inner)
+        return ring.power(values, (states[:, 0] < self.affine.size).astype(np.int64))
+
+    def _text(self) -> str:
+        return f"the closure of {self.affine!r}"
+
+
+def cone(model: Model) -> Model:
+    """Return a projective model with the same homogeneous equations, on numbered columns."""
+    return model.equivalent if model.projective else Projectivised(model)
+
+
+class Gradings(NamedTuple):
+    """Row i of `parameters` weighs the parameters so that each coordinate is homogeneous.
+
+    The rows of `coordinates` span the weights that result, and the total degree. `expanded`
+    holds the coordinates as quotients of polynomials, or is None if they are too large.
+    """
+
+    parameters: np.ndarray
+    coordinates: np.ndarray
+    expanded: list[Any] | None
+
+
+def gradings(model: Model) -> Gradings:
+    """Find the finest grading that the parametrization of a projective model respects."""
+    count, ones = model.parameter_count, np.ones((1, model.size), dtype=np.int64)
+    with suppress(TooLargeError):
+        limits.require("symbolic", 10 * model.size * model.footprint, "the work of expanding")
+        field = FunctionField(count)
+        values = list(model.values(field, field.unknowns()))
+        limits.require("symbolic", count * sum(len(q.top) + len(q.bottom) for q in values), "terms")
+        leading, differences = [], {(0,) * max(count, 1)}
+        for value in values:
+            top, bottom = (_exponents(poly, count) for poly in (value.top, value.bottom))
+            leading.append(top[0] - bottom[0])
+            differences.update(map(tuple, np.vstack([top - top[0], bottom - bottom[0]]).tolist()))
+        spread = integer_array(sorted(differences))
+        weights = lattices.kernel(lattices.product(spread.T, spread))
+        induced = lattices.product(weights, np.array(leading).T)
+        return Gradings(weights[:, :count], np.vstack([ones, induced]), values)
+    known = [ones] if model.torus is None else [ones, model.torus.matrix]
+    return Gradings(np.zeros((0, count), dtype=np.int64), np.vstack(known), None)
+
+
+def _exponents(polynomial: Any, count: int) -> np.ndarray:
+    rows = [list(map(int, monomial)) for monomial in polynomial.monoms()]
+    return integer_array(rows or [[0] * max(count, 1)])
