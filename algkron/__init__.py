@@ -2,7 +2,7 @@
 
 from algkron import limits
 from algkron.certificates import verify
-from algkron.dimensions import dimension, identifiability
+from algkron.dimensions import dimension, identifiability, tropical_dimension
 from algkron.errors import AlgkronError, CertificateError, InputError, TooLargeError
 from algkron.implicit import contains, degree, implicitize, vanishes
 from algkron.models.base import Model
@@ -24,6 +24,7 @@ from algkron.models.toric import log_linear
 from algkron.models.undirected import factor_graph, mps, tensor_network
 from algkron.models.veronese import segre_veronese, veronese
 from algkron.ranks import jacobian, jacobian_rank
+from algkron.threshold import modes, strong_modes, threshold_code, threshold_functions
 from algkron.toric import (
     circuits,
     graver_basis,
@@ -32,6 +33,7 @@ from algkron.toric import (
     markov_basis,
     toric_ideal,
 )
+from algkron.tropical import inference_function, tropical_matrix
 
 __all__ = [
     "AlgkronError",
@@ -56,6 +58,7 @@ __all__ = [
     "identifiability",
     "implicitize",
     "independence",
+    "inference_function",
     "interaction",
     "is_markov_basis",
     "jacobian",
@@ -68,6 +71,7 @@ __all__ = [
     "markov_basis",
     "markov_tree",
     "mixture",
+    "modes",
     "mps",
     "parametrization",
     "parse_model",
@@ -75,8 +79,13 @@ __all__ = [
     "saturated",
     "secant",
     "segre_veronese",
+    "strong_modes",
     "tensor_network",
+    "threshold_code",
+    "threshold_functions",
     "toric_ideal",
+    "tropical_dimension",
+    "tropical_matrix",
     "vanishes",
     "verify",
     "veronese",

@@ -2,7 +2,14 @@
 
 import reprlib
 
-__all__ = ["AlgkronError", "CertificateError", "InputError", "PoleError", "TooLargeError"]
+__all__ = [
+    "AlgkronError",
+    "CertificateError",
+    "InputError",
+    "MissingExtraError",
+    "PoleError",
+    "TooLargeError",
+]
 
 _QUOTER = reprlib.Repr()
 _QUOTER.maxstring = _QUOTER.maxother = 80
@@ -24,6 +31,10 @@ class PoleError(InputError):
 
 class TooLargeError(AlgkronError):
     """The job is past one of the limits in `algkron.limits`."""
+
+
+class MissingExtraError(AlgkronError, ImportError):
+    """The job needs a library that one of the package's extras installs."""
 
 
 class CertificateError(AlgkronError):

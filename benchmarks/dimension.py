@@ -49,6 +49,10 @@ def main() -> None:
         assert dimension(model).status == "proved"
         report(f"dimension({model})", seconds(lambda model=model: dimension(model), 1))
 
+    for model in ("rbm(784, 500)", "mixture(interaction([3] * 100, 2), 50)"):
+        proved = f"r = dimension({model}); assert verify(r.certificate).lower == r.expected"
+        report_isolated(f"dimension and verify: {model}", proved)
+
     for name in ("dimensions", "networks"):
         path = Path(__file__).parents[1] / "tests" / "reference" / f"{name}.json"
         models = [case["model"] for case in json.loads(path.read_text())["cases"]]

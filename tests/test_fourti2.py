@@ -102,7 +102,7 @@ def test_macaulay2_reads_the_ideals():
 )
 def test_files_as_people_save_them(tmp_path, text):
     (tmp_path / "a.MAT").write_text(text, encoding="utf-8")
-    assert run("markov", tmp_path / "a.MAT", "--format", "4ti2").stdout == "2 3\n2 -1 0\n3 0 -1\n"
+    assert run("markov", tmp_path / "a.MAT", "--format", "4ti2").stdout == "2 3\n2 -1 0\n1 1 -1\n"
     assert [path.name for path in tmp_path.iterdir()] == ["a.MAT"]
 
 

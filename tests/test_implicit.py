@@ -129,6 +129,15 @@ def test_complete_ideals_agree_with_macaulay2(expressions):
 
 def test_affine_generators_are_irredundant():
     assert ak.implicitize(ak.parametrization(MAPS[0])).degrees == {2: 2}
+    cubic = ak.parametrization(["t", "t^2", "t^3"])
+    assert ak.implicitize(cubic).degrees == ak.implicitize(cubic, 2).degrees == {2: 2}
+    assert ak.implicitize("parametrization(['t', 't^5', '2*t^5'])", 1).degrees == {1: 1}
+
+
+def test_membership_in_a_toric_model_is_proved():
+    model = ak.log_linear([[0, 1, 2, 3]], weights=[1, 3, 3, 1])
+    answers = [ak.contains(model, point) for point in ([1, 6, 12, 8], [1, 2, 4, 8])]
+    assert [(a.value, a.status) for a in answers] == [(True, "proved"), (False, "proved")]
 
 
 def test_kernel_of_the_incremental_echelon():
@@ -168,7 +177,7 @@ def test_substitution_rejects_what_samples_would_miss():
 
 
 @pytest.mark.parametrize(
-    "model", [f"parametrization({MAPS[2]})", "independence([2, 2, 2, 2])", "mps(5)"]
+    "model", [f"parametrization({MAPS[2]})", "mixture(veronese(1, 6), 2)", "mps(5)"]
 )
 def test_membership_by_plane_sections(model, monkeypatch):
     monkeypatch.setattr("algkron.implicit.degrees.quick_equations", lambda *_: ())
@@ -189,7 +198,7 @@ def test_commands():
 @pytest.mark.parametrize(
     ("job", "error", "cause"),
     [
-        (lambda: ak.implicitize(ak.rbm(4, 1)), ak.TooLargeError, "max_degree=3"),
+        (lambda: ak.implicitize(ak.rbm(5, 1)), ak.TooLargeError, "max_degree=3"),
         (lambda: ak.implicitize(ak.rbm(4, 1), 100), ak.TooLargeError, "too large"),
         (
             lambda: ak.implicitize(ak.rbm(4, 2)),

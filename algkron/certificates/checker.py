@@ -5,13 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from algkron.certificates import dimension, format
+from algkron.certificates import dimension, format, tropical
 from algkron.certificates.format import Json, require
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.models.base import Model
 from algkron.models.text import parse_model
 
-_KINDS = {"dimension": dimension.check}
+_KINDS = {
+    "dimension": dimension.check,
+    "tropical": tropical.check,
+    "tropical-chain": tropical.check_chain,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from algkron.certificates import (
+    balls,
     bottleneck,
     coarsening,
     count,
@@ -27,7 +28,7 @@ from algkron.models.base import Model
 
 MAX_DEPTH = 200
 
-_LOWER = {"minor": minor.bound}
+_LOWER = {"minor": minor.bound, "balls": balls.bound}
 _UPPER = {
     "count": count.bound,
     "separation": separation.bound,

@@ -103,13 +103,19 @@ def states(model: Model, data: Any, where: str) -> np.ndarray:
     return array.reshape(len(array), len(levels))
 
 
-def point(model: Model, prime: int, values: Any) -> tuple[WordField, Array]:
-    """Read a prime and a value modulo it for each parameter of the model."""
+def prime_field(prime: int) -> WordField:
+    """Read a prime."""
     require(1 < prime < WORD, f"the modulus must be a prime below 2^31, got {brief(prime)}")
     require(fmpz(prime).is_prime(), f"the modulus {prime} is not prime")
+    return WordField(prime)
+
+
+def point(model: Model, prime: int, values: Any) -> tuple[WordField, Array]:
+    """Read a prime and a value modulo it for each parameter of the model."""
+    field = prime_field(prime)
     column = indices(values, "the point", 1, prime)
     require(
         len(column) == model.parameter_count,
         f"the point has {len(column)} entries, and the model {model.parameter_count} parameters",
     )
-    return WordField(prime), column[:, None]
+    return field, column[:, None]

@@ -1,4 +1,4 @@
-"""The commands `dim`, `verify` and `check`."""
+"""The commands `dim`, `tropical`, `verify` and `check`."""
 
 from collections import Counter
 
@@ -8,6 +8,7 @@ from algkron import certificates
 from algkron.cli import common
 from algkron.dimensions.claims import check_claims
 from algkron.dimensions.search import METHODS, dimension
+from algkron.dimensions.tropical import tropical_dimension
 
 
 @common.command("dim")
@@ -18,6 +19,17 @@ from algkron.dimensions.search import METHODS, dimension
 def dim(model: str, method: str, certificate: str | None, seed: int | None, as_json: bool) -> None:
     """Compute the dimension of MODEL, such as "rbm(4, 2)"."""
     result = dimension(model, method, seed=seed)
+    common.show(result, as_json)
+    common.save_certificate(result, certificate)
+
+
+@common.command("tropical")
+@click.argument("model")
+@common.certificate_option
+@common.seed_option
+def tropical(model: str, certificate: str | None, seed: int | None, as_json: bool) -> None:
+    """Compute the tropical dimension of the Kronecker MODEL."""
+    result = tropical_dimension(model, seed=seed)
     common.show(result, as_json)
     common.save_certificate(result, certificate)
 
@@ -49,4 +61,4 @@ def check(file: str, strict: bool, seed: int | None, as_json: bool) -> int:
     return common.UNDECIDED if tally["undecided"] or (strict and tally["probable"]) else 0
 
 
-COMMANDS = [dim, verify, check]
+COMMANDS = [dim, tropical, verify, check]

@@ -6,12 +6,14 @@ from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_r
 from algkron.dimensions.result import Dimension
 from algkron.dimensions.search import dimension
 from algkron.dimensions.tensor_rank import GenericRank, generic_rank
+from algkron.dimensions.tropical import TropicalDimension, tropical_dimension
 
 __all__ = [
     "Dimension",
     "GenericRank",
     "Identifiability",
     "Threshold",
+    "TropicalDimension",
     "Verdict",
     "check_claims",
     "dimension",
@@ -19,4 +21,5 @@ __all__ = [
     "identifiability",
     "rlct_monomial",
     "rlct_reduced_rank",
+    "tropical_dimension",
 ]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from algkron.certificates import bottleneck, coarsening, format, parts, reduction
-from algkron.certificates.dimension import upper_bound
+from algkron import limits
+from algkron.certificates import balls, bottleneck, coarsening, format, parts, reduction
+from algkron.certificates.dimension import lower_bound, upper_bound
 from algkron.certificates.format import Json
 from algkron.dimensions import flattenings, flows
 from algkron.dimensions.result import Dimension, Status
@@ -23,8 +24,10 @@ from algkron.models.kronecker import Kronecker
 from algkron.models.text import as_model
 from algkron.ranks import generic
 from algkron.ranks.sampling import find_witness
+from algkron.tropical.theorems import best_balls
 
 METHODS = ("auto", "jacobian")
+_DIRECT = 1000  # Up to this dimension a Jacobian is quick, and rests on less theory than balls.
 
 
 class Bound(NamedTuple):
@@ -40,8 +43,8 @@ class Search:
     The search only proposes upper bounds: each value comes from the checker.
     """
 
-    def __init__(self, rng: random.Random) -> None:
-        self.rng = rng
+    def __init__(self, rng: random.Random, shortcuts: bool = False) -> None:
+        self.rng, self.shortcuts = rng, shortcuts
         self._known: dict[Model, tuple[Bound, Bound]] = {}
         self._formulas: dict[Model, Bound] = {}
 
@@ -49,13 +52,35 @@ class Search:
         """Return the best lower and upper bounds that can be found."""
         if model not in self._known:
             upper = self.formula(model)
-            lower = self.minor(model, upper.value, thorough=False)
-            upper = _least(model, upper, self._symmetries(model), lower.value)
-            if lower.value < upper.value:
-                lower = self.raised(model, lower, upper)
-                upper = _least(model, upper, self._computed(model, lower.value), lower.value)
-            self._known[model] = lower, upper
+            packed = self.balls(model) if self.shortcuts and upper.value > _DIRECT else None
+            if packed is not None and packed.value == upper.value:
+                return packed, upper
+            try:
+                self._known[model] = self._from_the_jacobian(model, upper)
+            except TooLargeError:
+                if packed is None:
+                    raise
+                self._known[model] = packed, upper
         return self._known[model]
+
+    def _from_the_jacobian(self, model: Model, upper: Bound) -> tuple[Bound, Bound]:
+        lower = self.minor(model, upper.value, thorough=False)
+        upper = _least(model, upper, self._symmetries(model), lower.value)
+        if lower.value < upper.value:
+            lower = self.raised(model, lower, upper)
+            upper = _least(model, upper, self._computed(model, lower.value), lower.value)
+        return lower, upper
+
+    def balls(self, model: Model) -> Bound | None:
+        """Return the lower bound from a union of balls, if it applies."""
+        with suppress(TooLargeError):
+            if found := balls.setting(model):
+                centres, _, disjoint = best_balls(*found, self.rng)
+                # Listing the balls is the cheaper check when they are many and small.
+                disjoint &= len(centres) <= 32 * found[0].rank
+                evidence = {"by": "balls", "centres": centres.tolist(), "disjoint": disjoint}
+                return Bound(lower_bound(model, evidence), evidence)
+        return None
 
     def minor(self, model: Model, goal: int, thorough: bool) -> Bound:
         """Return a lower bound from the Jacobian, stopping if it reaches `goal`."""
@@ -158,13 +183,14 @@ def dimension(model: Any, method: str = "auto", *, seed: int | None = None) -> D
     model = as_model(model)
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"method must be 'auto' or 'jacobian', got {brief(method)}")
-    search = Search(inputs.generator(seed, repr(model)))
+    search = Search(inputs.generator(seed, repr(model)), shortcuts=method == "auto")
     lower, upper = search.bounds(model)
     status: Status = "bounds"
     error = None
     if lower.value < upper.value:
         with suppress(TooLargeError):
             cone = model.projective
+            limits.require("entries", upper.value * model.parameter_count, "the entries of a trial")
             estimate = generic.rational_rank(model, cone, upper.value + cone, search.rng)
             for _ in range(3):
                 if lower.value < estimate.rank - cone:

@@ -80,11 +80,14 @@ class Echelon:
             columns = columns[len(block.tail) :]
         return columns
 
-    def kernel(self) -> np.ndarray:
-        """Return a basis of the kernel as rows of residues; on the free columns it is I."""
+    def kernel(self, mixing: np.ndarray | None = None) -> np.ndarray:
+        """Return a basis of the kernel as rows of residues; on the free columns it is I.
+
+        With `mixing`, return the kernel vectors that have those residues there instead.
+        """
         if self.width > self._capacity:
             raise ValueError("the matrix is too wide for exact sums")
-        basis = np.eye(self.width - self.rank)
+        basis = np.eye(self.width - self.rank) if mixing is None else self._reduce(mixing * 1.0)
         for block in reversed(self._blocks):
             basis = np.hstack([self._reduce(-(basis @ block.tail.T)), basis])
             basis[:, block.sources] = basis[:, block.moved]

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import prod
 from typing import Any, Literal
 
+from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
-from algkron.exact.sparse import primitive
+from algkron.exact.sparse import largest, primitive
 from algkron.ideals import text
 from algkron.implicit.curves import find_degree, find_section
 from algkron.implicit.equations import FILLS, fills, quick_equations
@@ -15,9 +17,15 @@ from algkron.implicit.polynomials import as_polynomial
 from algkron.models.base import Model
 from algkron.models.cone import cone
 from algkron.models.text import as_model
+from algkron.models.toric import Toric
+from algkron.ranks.tensors import read_tensor
+from algkron.toric.moves import Moves
+from algkron.toric.problem import Problem
+from algkron.toric.result import Binomials
 
 Status = Literal["proved", "probable"]
 
+_EXPONENT = 1000  # the largest power worth computing exactly
 _CHEAP = 40  # up to this degree, twice as many sections must agree
 
 
@@ -79,7 +87,7 @@ def _read_point(model: Model, point: Any) -> list[int]:
                 f"the point must give exactly the model's coordinates; see {brief(odd[0])}"
             )
         point = [given[name] for name in names]
-    values = inputs.vector(point.ravel() if hasattr(point, "ravel") else point, "the point")
+    values = read_tensor(point).ravel().tolist()
     if len(values) != model.size:
         raise InputError(
             f"the point has {len(values)} entries, and the model {model.size} coordinates"
@@ -102,6 +110,17 @@ def contains(model: Any, point: Any, *, seed: int | None = None) -> Membership:
     rng = inputs.generator(seed, f"{model!r}{[hex(x) for x in values]}")
     if not any(values) or fills(model, rng):
         return Membership(True, "proved", 0.0, FILLS if any(values) else "a cone holds its vertex")
+    if isinstance(model, Toric) and all(values) and model.size <= limits.get("columns"):
+        # Away from the coordinate hyperplanes, a lattice basis cuts the variety out.
+        basis = Problem(model).basis
+        if largest(basis) <= _EXPONENT:
+            binomials = Binomials(Moves.of(basis), model.weights)
+            totals = (sum(c * prod(values[x] ** e for x, e in m) for c, m in f) for f in binomials)
+            failing = next((f for f, total in zip(binomials, totals) if total), None)
+            if failing is None:
+                return Membership(True, "proved", 0.0, "it is a point of the model's torus")
+            name = text.polynomial(failing, model.coordinate_names())
+            return Membership(False, "proved", 0.0, f"{name} does not vanish there")
     for forms, complete in quick_equations(model, rng):
         for form in (form for form in forms if value_at(form, values)):
             affine = {tuple(x for x in m if x < model.size): c for m, c in form.items()}

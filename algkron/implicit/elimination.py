@@ -1,41 +1,77 @@
 """Gröbner bases for small maps, which can show that a list of generators is complete."""
 
+import heapq
 from collections import Counter
+from operator import le, mul
 from typing import Any
 
 from flint import fmpz_mpoly_ctx, fmpz_mpoly_vec
 
+from algkron import limits, progress
 from algkron.certificates.substitution import Form
 
-_VARIABLES = 14
-_DEGREE = 24
-_BUDGET = (120, 300, 400)  # polynomials in a basis, terms in each, and bits in a coefficient
+VARIABLES = 24
+_DEGREE = 100
+_HEAVY = 2**12  # the weight of a variable that is to be eliminated
 
 
-def _groebner(polynomials: list[Any], context: Any) -> Any:
-    """Return a Gröbner basis, or None if it outgrows the budget."""
-    basis, finished = fmpz_mpoly_vec(polynomials, context).buchberger_naive(limits=_BUDGET)
-    return basis if finished else None
+def _groebner(polynomials: list[Any], grading: list[int]) -> list[Any] | None:
+    """Run Buchberger's algorithm, least `grading` first; give up past the limit `symbolic`."""
+    context, basis, leads = polynomials[0].context(), list[Any](), list[tuple[int, ...]]()
+    queue = [(0, i, -1) for i in range(len(polynomials))]
+    divisors, work = fmpz_mpoly_vec([], context), 0
+    while queue:
+        _, i, j = heapq.heappop(queue)
+        given = polynomials[i] if j < 0 else basis[i].spoly(basis[j])
+        if (rest := given.reduction_primitive_part(divisors) if basis else given).is_zero():
+            continue
+        words = 1 + int(rest.leading_coefficient()).bit_length() // 64
+        work += (len(rest) * words + 50) * (len(basis) + len(rest) // 4)
+        if work > limits.get("symbolic") // 2:
+            return None
+        lead = tuple(map(int, rest.monomial(0)))
+        # One pair for each minimal lcm, and none where some leading term is coprime.
+        pairs: dict[tuple[int, ...], int | None] = {}
+        for k, other in enumerate(leads):
+            lcm = tuple(map(max, lead, other))
+            pairs[lcm] = pairs.get(lcm, k) if any(map(mul, lead, other)) else None
+        minimal: list[tuple[int, ...]] = []
+        for lcm in sorted(pairs, key=sum):
+            if not any(all(map(le, smaller, lcm)) for smaller in minimal):
+                minimal.append(lcm)
+                if (partner := pairs[lcm]) is not None:
+                    heapq.heappush(queue, (sum(map(mul, grading, lcm)), len(basis), partner))
+        basis.append(rest)
+        leads.append(lead)
+        divisors = fmpz_mpoly_vec(basis, context)
+        progress.report(f"Gröbner basis: {len(basis)} polynomials")
+    return basis
 
 
 def eliminate(expanded: list[Any], scaled: bool) -> list[Form] | None:
-    """Return generators of the ideal of a rational map's image, or of the cone over it."""
+    """Return generators of the ideal of a rational map's image, or of the cone over it.
+
+    FLINT has no block orders, so the parameters are raised to a high power instead. If the
+    polynomials whose leading terms avoid them avoid them altogether, that was high enough.
+    """
     count = expanded[0].top.context().nvars()
-    if count + len(expanded) > _VARIABLES:
+    degrees = [int(max(q.top.total_degree(), q.bottom.total_degree(), 1)) for q in expanded]
+    if count + len(expanded) > VARIABLES or max(degrees) > _DEGREE:
         return None
-    if any(max(q.top.total_degree(), q.bottom.total_degree()) > _DEGREE for q in expanded):
-        return None
-    context = fmpz_mpoly_ctx.get(("v", 2 + count + len(expanded)), "lex")
-    inverse, scale, *rest = context.gens()
+    context = fmpz_mpoly_ctx.get(("v", 2 + count + len(expanded)), "degrevlex")
+    inverse, scale, *parameters = (v**_HEAVY for v in context.gens()[: 2 + count])
     relations, poles = [], context.constant(1)
-    for q, x in zip(expanded, rest[count:]):
-        top, bottom = (poly.compose(*rest[:count], ctx=context) for poly in (q.top, q.bottom))
+    for q, x in zip(expanded, context.gens()[2 + count :]):
+        top, bottom = (poly.compose(*parameters, ctx=context) for poly in (q.top, q.bottom))
         relations.append(x * bottom - (scale * top if scaled else top))
         poles *= bottom / bottom.gcd(poles)
-    basis = _groebner(relations + [inverse * poles - 1] * (not poles.is_constant()), context)
-    if basis is None:
+    relations += [inverse * poles - 1] * (not poles.is_constant())
+    grading = [1] * (2 + count) + [_HEAVY * (max(degrees) + 1 if scaled else d) for d in degrees]
+    basis = _groebner(relations, grading)
+    kept = [f for f in basis or () if not any(f.monomial(0)[: 2 + count])]
+    if basis is None or any(any(f.degrees()[: 2 + count]) for f in kept):
         return None
-    return [as_form(f, 2 + count) for f in basis if not any(f.degrees()[: 2 + count])]
+    return [as_form(f, 2 + count) for f in kept]
 
 
 def as_form(polynomial: Any, skipped: int = 0) -> Form:
@@ -48,7 +84,7 @@ def as_form(polynomial: Any, skipped: int = 0) -> Form:
 
 def generate(generators: list[Form], others: list[Form], count: int) -> bool:
     """Tell whether `others` are known to lie in the ideal of `generators`."""
-    if not generators or count > _VARIABLES or len(generators) > _BUDGET[0]:
+    if not generators or count > VARIABLES:
         return not others
     context = fmpz_mpoly_ctx.get(("v", count), "degrevlex")
 
@@ -58,7 +94,8 @@ def generate(generators: list[Form], others: list[Form], count: int) -> bool:
             {tuple(e[x] for x in range(count)): c for e, c in zip(exponents, form.values())}
         )
 
-    basis = _groebner(list(map(converted, generators)), context)
+    basis = _groebner(list(map(converted, generators)), [1] * count)
+    divisors = fmpz_mpoly_vec(basis or [], context)
     return basis is not None and all(
-        converted(form).reduction_primitive_part(basis).is_zero() for form in others
+        converted(form).reduction_primitive_part(divisors).is_zero() for form in others
     )

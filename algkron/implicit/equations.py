@@ -25,7 +25,7 @@ from algkron.implicit.curves import find_degree
 from algkron.implicit.generators import IdealSearch
 from algkron.implicit.polynomials import as_polynomial
 from algkron.models.base import Model
-from algkron.models.cone import Projectivised
+from algkron.models.cone import Projectivised, gradings
 from algkron.models.text import as_model
 from algkron.models.toric import Toric
 from algkron.ranks.sampling import find_witness
@@ -35,6 +35,7 @@ from algkron.toric.result import Binomials
 FILLS = "the model fills its space"
 _UNASKED = 6  # a hypersurface is searched this far before its degree is computed
 _QUICK = 8  # the highest degree of a quick search
+_PRUNED = 60  # the most generators of an affine ideal that are tested for redundancy
 _QUICK_STATES = 300
 
 
@@ -58,7 +59,9 @@ def implicitize(model: Any, max_degree: int | None = None, *, seed: int | None =
     if fills(model, rng):
         return _ideal(model, [], FILLS, top)
     search = IdealSearch(model, rng, min(top or limits.get("degree"), limits.get("degree")))
-    if monomial := _as_monomials(model, search):
+    # Only a homogeneous ideal can be cut off at a degree by dropping generators.
+    graded = model.projective or model.is_cone
+    if (graded or top is None) and (monomial := _as_monomials(model, search)):
         return _binomial(model, *monomial, top)
     if search.codimension == 0:
         return _ideal(model, search.linear, "the model fills its linear span", top)
@@ -111,6 +114,8 @@ def _dehomogenised(forms: list[Form], last: int) -> list[Form]:
 
 def _irredundant(forms: list[Form], count: int) -> list[Form]:
     """Drop the generators that setting a coordinate to 1 has made redundant."""
+    if len(forms) > _PRUNED:
+        return forms
     for form in sorted(forms, key=lambda form: (max(map(len, form)), len(form)), reverse=True):
         others = [other for other in forms if other is not form]
         if elimination.generate(others, [form], count):
@@ -146,14 +151,19 @@ def _hypersurface(model: Model, search: IdealSearch, top: int | None) -> Ideal:
 
 
 def _by_elimination(model: Model, search: IdealSearch) -> Ideal:
-    expanded = search.solver.gradings.expanded
-    goal = elimination.eliminate(expanded[: model.size], model.projective) if expanded else None
+    # The model's own parametrization may have fewer parameters than its equivalent.
+    expanded = gradings(model if model.projective else search.closure).expanded
+    goal = (
+        elimination.eliminate(expanded[: model.size], model.projective and not model.is_cone)
+        if expanded
+        else None
+    )
     if goal is None:
         degrees = [degree for degree, forms in _quickly(search) if forms]
         hint = f"there are generators of degree {degrees[-1]}, so try" if degrees else "try"
         raise TooLargeError(
             "no complete ideal is within reach: the model is not toric, not a hypersurface, and "
-            f"too large for elimination; {hint} max_degree={max(degrees, default=3)}"
+            f"too large for elimination; {hint} max_degree={max(degrees, default=3)} or more"
         )
     forms, top = list(search.linear), max((len(m) for form in goal for m in form), default=1)
     for degree in range(2, top + 1):

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations, groupby
+from functools import cache, cached_property
+from itertools import combinations, groupby, pairwise
 from math import comb, prod
 from typing import Any
 
@@ -80,6 +80,16 @@ class Hierarchical(Toric):
         return starts
 
     @cached_property
+    def face_rows(self) -> list[range]:
+        """The rows of the matrix that belong to each face."""
+        return [range(start, stop) for start, stop in pairwise(self._starts)]
+
+    @cached_property
+    def largest_facet(self) -> int:
+        """The most variables in a facet."""
+        return max(map(len, self.facets), default=0)
+
+    @cached_property
     def parameter_count(self) -> int:
         return self.size if self.order == len(self.sizes) else self._starts[-1]
 
@@ -94,7 +104,7 @@ class Hierarchical(Toric):
 
     @property
     def distinct_columns(self) -> int:
-        return prod(self.sizes[v] for v in self.covered)
+        return Product(tuple(self.sizes[v] for v in self.covered)).size
 
     def induced(self, variables: Sequence[int]) -> "Hierarchical":
         """Return the model that the complex induces on some variables, unnamed."""
@@ -133,7 +143,19 @@ class Hierarchical(Toric):
         return table_symmetries(self.states, self.facets)
 
     def independent_parts(self) -> list[Toric]:
-        return [self.induced(part) for part in components(self.facets)] or [self]
+        return [part for _, part in self.groups if part.facets] or [self]
+
+    @cached_property
+    def groups(self) -> list[tuple[Face, "Hierarchical"]]:
+        """The connected groups of variables, each with the model induced on it."""
+        groups = components([*self.facets, *((v,) for v in range(len(self.sizes)))])
+        place = {v: (i, k) for i, group in enumerate(groups) for k, v in enumerate(group)}
+        facets: list[list[Face]] = [[] for _ in groups]
+        for facet in self.facets:
+            facets[place[facet[0]][0]].append(tuple(place[v][1] for v in facet))
+        shared = cache(Hierarchical)  # Equal groups share one object, and what it caches.
+        sizes = (tuple(self.sizes[v] for v in group) for group in groups)
+        return [(group, shared(s, tuple(own))) for group, s, own in zip(groups, sizes, facets)]
 
     @cached_property
     def _layers(self) -> list[tuple[np.ndarray, np.ndarray]]:

@@ -33,7 +33,8 @@ def tensor(model: Any, coordinates: Any) -> np.ndarray:
     return np.array(values, dtype=object).reshape(states.levels)
 
 
-def _read(array: Any) -> np.ndarray:
+def read_tensor(array: Any) -> np.ndarray:
+    """Read a rectangular array of exact numbers."""
     raw = np.array(array.tolist() if hasattr(array, "tolist") else array, dtype=object)
     if not raw.size or not raw.ndim or any(map(inputs.is_sequence, raw.flat)):
         raise InputError("a tensor must be a rectangular array with at least one entry")
@@ -46,7 +47,7 @@ def flatten(array: Any, rows: Any) -> np.ndarray:
     >>> flatten([[[1, 2], [3, 4]], [[5, 6], [7, 8]]], [2]).tolist()
     [[1, 3, 5, 7], [2, 4, 6, 8]]
     """
-    values = _read(array)
+    values = read_tensor(array)
     listed = [rows] if isinstance(rows, int) else collection(rows, "the axes")
     axes = [inputs.integer(axis, "an axis", minimum=0) for axis in listed]
     if len(set(axes)) < len(axes) or max(axes, default=0) >= values.ndim:
@@ -63,4 +64,4 @@ def flattening_rank(array: Any, rows: Any) -> int:
 
 def multilinear_rank(array: Any) -> tuple[int, ...]:
     """Return the rank of the flattening along each axis."""
-    return tuple(flattening_rank(array, axis) for axis in range(_read(array).ndim))
+    return tuple(flattening_rank(array, axis) for axis in range(read_tensor(array).ndim))

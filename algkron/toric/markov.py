@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron.exact import lattices
-from algkron.exact.sparse import primitive
+from algkron.exact.sparse import largest, primitive
 from algkron.toric import lifting
 from algkron.toric.engine import Engine
 from algkron.toric.moves import ordered
+from algkron.toric.order import REVLEX, Order
+
+_TIDY = 100  # moves, and size of entries, up to which a further completion is cheap
 
 
 class Shape(NamedTuple):
@@ -53,8 +56,15 @@ def pointed_basis(split: Shape, hints: np.ndarray, engine: Engine) -> np.ndarray
     basis = split.pointed[:, bounded]
     if len(basis) <= 1:
         return basis
-    moves = ordered(lifting.generators(basis, hints[:, bounded], split.grading[bounded], engine))
-    moves = by_grading(moves, split.grading[bounded])
+    grading = split.grading[bounded]
+    moves = lifting.generators(basis, hints[:, bounded], grading, engine)
+    if len(moves) <= _TIDY and largest(moves) <= _TIDY and moves.sum(axis=1).any():
+        # Of the moves that could serve a fibre, prefer those of low total degree.
+        ones = np.ones((1, len(grading)), dtype=np.int64)
+        moves = engine.complete(
+            moves, Order(np.arange(len(grading))[::-1], grading, ones, REVLEX, ones[0])
+        )
+    moves = by_grading(ordered(moves), grading)
     engine.stage = "minimising"
     return moves[engine.minimise(moves[:0], moves)]
 

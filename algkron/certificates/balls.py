@@ -1,0 +1,86 @@
+"""Lower bound: the dimension is at least the size of a union of rank B balls, less one.
+
+The ball around c holds the states that differ from c exactly on a face of the visible
+complex. The manual gives the argument, which needs every visible variable in some face and
+positive hidden weights.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from algkron import limits
+from algkron.certificates import format
+from algkron.certificates.format import Json, require
+from algkron.errors import CertificateError
+from algkron.models.base import Model
+from algkron.models.hierarchical import Hierarchical
+from algkron.models.kronecker import Kronecker
+
+
+def setting(model: Model) -> tuple[Hierarchical, int] | None:
+    """Return the visible model and the number of balls allowed, if the bound applies."""
+    visible, count = model, 1
+    if isinstance(model, Kronecker) and min(model.hidden.weights or [1]) > 0:
+        visible, count = model.visible, model.hidden.rank
+    if isinstance(visible, Hierarchical) and visible.distinct_columns == visible.size:
+        return visible, count
+    return None
+
+
+def offsets(visible: Hierarchical) -> np.ndarray:
+    """Return the ball around zero. Adding a centre, modulo the sizes, gives any other."""
+    limits.require("matrix", visible.rank * len(visible.sizes), "the entries of one ball")
+    ball = np.zeros((visible.rank, len(visible.sizes)), dtype=np.int64)
+    for face, rows in zip(visible.faces[1:], visible.face_rows[1:]):
+        ball[rows.start : rows.stop, face] = list(
+            product(*(range(1, visible.sizes[v]) for v in face))
+        )
+    return ball
+
+
+def overlap(visible: Hierarchical, centre: np.ndarray, others: np.ndarray) -> bool:
+    """Tell whether the ball around `centre` meets one around any of the `others`.
+
+    Two balls meet if two faces together hold the places where their centres differ.
+    """
+    differences = others != centre
+    near = differences[differences.sum(axis=1) <= 2 * visible.largest_facet]
+    if visible.order is not None:
+        return bool(len(near))
+    for difference in near:
+        places = set(np.flatnonzero(difference).tolist())
+        traces = {frozenset(places.intersection(facet)) for facet in visible.facets}
+        if any(len(a | b) == len(places) for a in traces for b in traces):
+            return True
+    return False
+
+
+def union_size(visible: Hierarchical, centres: np.ndarray) -> int:
+    """Count the states in the balls by listing them."""
+    limits.require("matrix", 4 * centres.size * visible.rank, "the words to list the balls")
+    states = (centres[:, None] + offsets(visible)).reshape(-1, centres.shape[1]) % visible.sizes
+    if visible.size < 2**62:
+        return len(np.unique(visible.states.indices(states)))
+    return len(np.unique(states, axis=0))
+
+
+def bound(model: Model, evidence: Json) -> int:
+    """Return the lower bound on the dimension."""
+    _, listed, disjoint = format.fields(evidence, "the balls", by=str, centres=list, disjoint=bool)
+    found = setting(model)
+    if found is None:
+        raise CertificateError(
+            "the ball bound needs a hierarchical visible model with every variable in a facet, "
+            "and positive hidden weights"
+        )
+    visible, allowed = found
+    centres = format.states(model, listed, "the centres")
+    require(0 < len(centres) <= allowed, f"there may be from 1 to {allowed} centres")
+    if not disjoint:
+        return union_size(visible, centres) - 1
+    limits.require("work", len(centres) * centres.size // 8, "the comparisons of centres")
+    centres = centres.astype(np.min_scalar_type(max(visible.sizes)))
+    for i, centre in enumerate(centres):
+        require(not overlap(visible, centre, centres[:i]), f"ball {i} overlaps an earlier one")
+    return len(centres) * visible.rank - 1

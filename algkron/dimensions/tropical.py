@@ -1,0 +1,100 @@
+"""`tropical_dimension`. It lives here because its upper bounds are those of the dimension."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from algkron import limits
+from algkron.certificates import format
+from algkron.certificates.format import Json
+from algkron.certificates.tropical import admits_balls, lower_bound, unweighted
+from algkron.dimensions.search import Bound, Search
+from algkron.errors import TooLargeError
+from algkron.exact import inputs
+from algkron.exact.echelon import PRIME_BITS
+from algkron.exact.modular import random_prime
+from algkron.models.base import Model
+from algkron.models.kronecker import Kronecker
+from algkron.tropical.inference import as_kronecker
+from algkron.tropical.search import find_slicing
+from algkron.tropical.theorems import ball_theta, theorem_22
+
+_WRITTEN = 2 * 10**6  # entries of a tropical matrix up to which a construction's Θ is written out
+
+
+@dataclass(frozen=True, repr=False)
+class TropicalDimension:
+    """The tropical dimension lies from `value` to `upper`, as `certificate` proves."""
+
+    model: Model
+    value: int
+    upper: int
+    expected: int
+    defect: int
+    status: Literal["proved", "bounds"]
+    certificate: Json
+
+    def __hash__(self) -> int:
+        return hash((self.model, self.value, self.upper))
+
+    @property
+    def theta(self) -> list[list[int]] | None:
+        """The Θ that reaches `value`, or None if the certificate has only balls' centres."""
+        return self.certificate["evidence"]["lower"].get("theta")
+
+    def __repr__(self) -> str:
+        found = f"{self.value} (proved)"
+        if self.status == "bounds":
+            found = f"from {self.value} to {self.upper} (bounds only)"
+        return f"{self.model.title}: tropical dimension {found}; expected {self.expected}"
+
+
+def _constructed(model: Kronecker, search: Search) -> Bound | None:
+    """Return the bound from Theorem 24's balls, or from Theorem 22's if those fall short."""
+    found = search.balls(model) if admits_balls(model) else None
+    if found is None or model.size * model.parameter_count > _WRITTEN or model.shape[0] > 300:
+        return found
+    theta = ball_theta(model, inputs.integer_array(found.evidence["centres"])).tolist()
+    if found.value < model.expected and (nested := theorem_22(model).theta):
+        theta = list(map(list, nested))
+    evidence = {"by": "slicing", "theta": theta, "prime": random_prime(search.rng, PRIME_BITS)}
+    return Bound(lower_bound(model, evidence), evidence)
+
+
+def tropical_dimension(model: Any, *, seed: int | None = None) -> TropicalDimension:
+    """Bound the dimension of a Kronecker model's tropical version, from both sides.
+
+    The lower bound is the rank of a slicing, constructed from balls or else searched for.
+    The upper bound is one on the model's dimension.
+
+    >>> tropical_dimension("rbm(5, 4)")
+    rbm(5, 4): tropical dimension 29 (proved); expected 29
+    """
+    given = as_kronecker(model)
+    model, search = unweighted(given), Search(inputs.generator(seed, repr(given)))
+    upper, lower = search.formula(model), _constructed(model, search)
+    if lower is None or lower.value < upper.value:
+        try:
+            limits.require(
+                "matrix", model.size * model.parameter_count, "the entries of the matrix"
+            )
+            with suppress(TooLargeError):
+                upper = search.bounds(model)[1]
+            if lower is None or lower.value < upper.value:
+                found = find_slicing(model, upper.value + 1, search.rng)
+                if lower is None or found.rank - 1 > lower.value:
+                    lower = Bound(found.rank - 1, found.evidence)
+        except TooLargeError:
+            if lower is None:
+                raise
+    claim = {"lower": lower.value, "upper": upper.value}
+    evidence = {"lower": lower.evidence, "upper": upper.evidence}
+    return TropicalDimension(
+        given,
+        lower.value,
+        upper.value,
+        model.expected,
+        model.expected - lower.value,
+        "proved" if lower.value == upper.value else "bounds",
+        format.certificate("tropical", given, claim, evidence),
+    )

@@ -1,0 +1,122 @@
+"""Modes and strong modes, and RBM distributions that have given ones."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError
+from algkron.exact import inputs
+from algkron.models.kronecker import Kronecker, rbm
+from algkron.models.states import Product, State
+from algkron.models.variables import read_sizes
+from algkron.ranks.tensors import read_tensor
+from algkron.threshold.codes import read_code, realisations
+from algkron.threshold.functions import signed_inputs, strict_solution
+from algkron.tropical.codes import as_words, minimum_distance, read_words
+
+_REALISATIONS = 200
+
+
+def _read_distribution(p: Any, sizes: Any) -> np.ndarray:
+    levels = None if sizes is None else read_sizes(sizes).sizes
+    if isinstance(p, Mapping):
+        states = read_words(list(p), levels)
+        levels = levels or tuple(np.maximum(states.max(axis=0) + 1, 2).tolist())
+        limits.require("entries", Product(levels).size, "the number of states")
+        table = np.zeros(levels, dtype=object)
+        table[tuple(states.T)] = inputs.vector(list(p.values()), "the distribution")
+    else:
+        table = read_tensor(p)
+        if levels is None and table.ndim == 1:
+            levels = (2,) * max(table.size.bit_length() - 1, 1)
+        if levels is not None and Product(levels).size != table.size:
+            raise InputError(
+                f"{table.size} values do not fit the sizes {list(levels)}; give sizes=[...]"
+            )
+        table = table.reshape(levels or table.shape)
+    if (table < 0).any():
+        raise InputError("a distribution has no negative entry")
+    return table
+
+
+def modes(p: Any, sizes: Any = None) -> tuple[State, ...]:
+    """Return the states that are more likely than each state at Hamming distance one.
+
+    `p` is an array with an axis for each variable, a dict by state, or a flat list with the
+    last variable fastest, which is binary unless `sizes` is given. It need not sum to one.
+
+    >>> modes([3, 2, 2, 5]), strong_modes([3, 2, 2, 5])
+    (((0, 0), (1, 1)), ((1, 1),))
+    """
+    table = _read_distribution(p, sizes)
+    peaks = np.ones(table.shape, dtype=bool)
+    for axis in range(table.ndim):
+        highest = table == table.max(axis=axis, keepdims=True)
+        peaks &= highest & (highest.sum(axis=axis, keepdims=True) == 1)
+    return as_words(np.argwhere(peaks))
+
+
+def strong_modes(p: Any, sizes: Any = None) -> tuple[State, ...]:
+    """Return the states that are more likely than all those at distance one together."""
+    return _strong(_read_distribution(p, sizes))
+
+
+def _strong(table: np.ndarray) -> tuple[State, ...]:
+    around = sum(table.sum(axis=axis, keepdims=True) - table for axis in range(table.ndim))
+    return as_words(np.argwhere(table > around))
+
+
+@dataclass(frozen=True, repr=False)
+class ModalRBM:
+    """True if `model.evaluate(point)` is `distribution`, which has the strong modes asked for."""
+
+    model: Kronecker
+    point: tuple[inputs.Rational, ...] | None
+    distribution: tuple[inputs.Rational, ...] | None
+
+    def __bool__(self) -> bool:
+        return self.point is not None
+
+    def __repr__(self) -> str:
+        if self:
+            return f"a distribution of {self.model} with these strong modes"
+        return f"no zonoset with equal norms was found, so the theorem gives none in {self.model}"
+
+
+def rbm_with_strong_modes(code: Any, m: int) -> ModalRBM:
+    """Find an exact distribution of the RBM with m hidden units whose strong modes are `code`.
+
+    It takes a zonoset that meets exactly the code's orthants, at points z_h of equal ℓ₁ norm.
+    Then Σ_h q^(z_h·(2v − 1)) has those strong modes once q is large. A false result does not
+    show that there is no such distribution.
+    """
+    words, m = read_code(code), inputs.integer(m, "the number of hidden units", minimum=0)
+    if len(words) > 1 and minimum_distance(words) < 2:
+        raise InputError("two words differ in one place only, so they cannot both be modes")
+    n, model = words.shape[1], rbm(words.shape[1], m)
+    candidates = (
+        t for used in range(m + 1) for t in islice(realisations(words, used), _REALISATIONS)
+    )
+    for tables in candidates:
+        blocks = np.array([signed_inputs(table) for table in tables])
+        signs = np.einsum("ij,iyk->iyjk", np.eye(n, dtype=int), blocks).reshape(
+            n, blocks.shape[1], -1
+        )
+        norms = signs.sum(axis=0)
+        solution, _ = strict_solution(np.vstack(list(signs)), norms[1:] - norms[0])
+        if solution is None:
+            continue
+        *weights, biases = solution.reshape(n, -1).T.tolist()
+        exponents = [[-sum(row), *(2 * x for x in row)] for row in (biases, *weights)]
+        exponents += [[0] * (n + 1)] * (m - len(weights))
+        for q in (2**k for k in range(1, 64)):
+            point = tuple(Fraction(q) ** e for row in exponents for e in row)
+            values = model.evaluate(point)
+            if _strong(np.array(values, dtype=object).reshape((2,) * n)) == as_words(words):
+                return ModalRBM(model, point, values)
+    return ModalRBM(model, None, None)
