@@ -5,6 +5,7 @@ from algkron.certificates import verify
 from algkron.dimensions import dimension, identifiability, tropical_dimension
 from algkron.errors import AlgkronError, CertificateError, InputError, TooLargeError
 from algkron.implicit import contains, degree, implicitize, vanishes
+from algkron.marginal import exact_test, facets, facial_set, fiber, mle
 from algkron.models.base import Model
 from algkron.models.combinations import hadamard, join, mixture, secant
 from algkron.models.dbn import dbn
@@ -19,11 +20,13 @@ from algkron.models.hierarchical import (
 )
 from algkron.models.kronecker import kronecker, rbm
 from algkron.models.parametrization import parametrization
+from algkron.models.restriction import restrict
 from algkron.models.text import parse_model
 from algkron.models.toric import log_linear
 from algkron.models.undirected import factor_graph, mps, tensor_network
 from algkron.models.veronese import segre_veronese, veronese
 from algkron.ranks import jacobian, jacobian_rank
+from algkron.tables import read_table, table
 from algkron.threshold import modes, strong_modes, threshold_code, threshold_functions
 from algkron.toric import (
     circuits,
@@ -47,7 +50,11 @@ __all__ = [
     "dbn",
     "degree",
     "dimension",
+    "exact_test",
+    "facets",
+    "facial_set",
     "factor_graph",
+    "fiber",
     "gaussian_graphical",
     "graphical",
     "graver_basis",
@@ -71,15 +78,19 @@ __all__ = [
     "markov_basis",
     "markov_tree",
     "mixture",
+    "mle",
     "modes",
     "mps",
     "parametrization",
     "parse_model",
     "rbm",
+    "read_table",
+    "restrict",
     "saturated",
     "secant",
     "segre_veronese",
     "strong_modes",
+    "table",
     "tensor_network",
     "threshold_code",
     "threshold_functions",

@@ -26,6 +26,8 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "matrix": 4 * 10**8,
         "work": 4 * 10**9,
         "scan": 4 * 10**8,
+        "cells": 300_000,
+        "polytope": 25,
         "degree": 150,
         "bits": 10**7,
         "symbolic": 10**7,

@@ -181,4 +181,20 @@ network_models = (
     | st.just(ak.mixture(ak.markov_tree([(0, 3), (3, 4), (4, 1), (4, 2)]), 2))
 )
 
-models = toric_models | kronecker_models | combined_models() | rational_models | network_models
+
+@st.composite
+def restricted_models(
+    draw, whole=toric_models | kronecker_models | combined_models() | network_models
+):
+    model = draw(whole)
+    return ak.restrict(model, draw(st.sets(st.sampled_from(list(model.states)), min_size=1)))
+
+
+models = (
+    restricted_models()
+    | toric_models
+    | kronecker_models
+    | combined_models()
+    | rational_models
+    | network_models
+)

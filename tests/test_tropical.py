@@ -31,9 +31,9 @@ def test_inference_by_scoring_every_pair(model, rng):
     assert [2 * v for v in tropical.tropical_morphism(model, halves)] == list(scores.max(axis=0))
     assert sum(map(len, tropical.slicing(model, theta).values())) == best.sum()
     totals = np.array([np.kron(hidden @ best[:, i], visible[:, i]) for i in range(model.size)])
-    assert ak.tropical_matrix(model, theta) * sympy.diag(*best.sum(axis=0)) == sympy.Matrix(
-        totals.T
-    )
+    assert ak.tropical_matrix(model, theta) * sympy.diag(
+        *best.sum(axis=0).tolist()
+    ) == sympy.Matrix(totals.T)
 
 
 def rank_without_ties(model, theta):

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from algkron.certificates import dimension, format, tropical
+from algkron.certificates import dimension, face, format, tropical
 from algkron.certificates.format import Json, require
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.models.base import Model
 from algkron.models.text import parse_model
+from algkron.tables.building import observe
 
 _KINDS = {
     "dimension": dimension.check,
     "tropical": tropical.check,
     "tropical-chain": tropical.check_chain,
+    "face": face.check,
 }
 
 
@@ -45,11 +47,12 @@ class Claim(Mapping[str, Any]):
         return f"verified: {self.model.title} {self.statement}"
 
 
-def verify(certificate: Any) -> Claim:
+def verify(certificate: Any, table: Any = None) -> Claim:
     """Check a certificate, given as a dict or as the path of a JSON file.
 
     The model is rebuilt from its text and every bound is recomputed. Raises
-    `CertificateError` unless the evidence proves the claim.
+    `CertificateError` unless the evidence proves the claim. With a `table`, a face's
+    certificate must also have exactly its observed cells.
 
     >>> from algkron import dimension
     >>> verify(dimension("rbm([3, 3], [2])").certificate)
@@ -69,7 +72,17 @@ def verify(certificate: Any) -> Claim:
         model = parse_model(text)
     except (InputError, TooLargeError) as error:
         raise CertificateError(f"the certificate's model is refused: {error}") from None
+    if table is not None and kind != "face":
+        raise InputError("only the certificate of a face is about a table")
     try:
-        return Claim(kind, model, _KINDS[kind](model, claim, evidence), dict(claim))
+        statement = _KINDS[kind](model, claim, evidence)
     except InputError as error:
         raise CertificateError(f"the evidence is not valid: {error}") from None
+    if table is not None:
+        try:
+            cells = observe(model, table).cells.tolist()
+        except InputError as error:
+            raise CertificateError(f"the table does not fit the certificate: {error}") from None
+        same = set(map(tuple, cells)) == set(map(tuple, evidence["observed"]))
+        require(same, "the certificate's observed cells are not those of the table")
+    return Claim(kind, model, statement, dict(claim))

@@ -2,7 +2,7 @@
 
 import click
 
-from algkron.cli import dimensions, implicit, toric
+from algkron.cli import dimensions, implicit, marginal, toric
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -15,5 +15,5 @@ def main() -> None:
     """
 
 
-for _command in [*dimensions.COMMANDS, *toric.COMMANDS, *implicit.COMMANDS]:
+for _command in [*dimensions.COMMANDS, *toric.COMMANDS, *implicit.COMMANDS, *marginal.COMMANDS]:
     main.add_command(_command)

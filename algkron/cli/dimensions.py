@@ -1,11 +1,13 @@
 """The commands `dim`, `tropical`, `verify` and `check`."""
 
 from collections import Counter
+from typing import Any
 
 import click
 
 from algkron import certificates
 from algkron.cli import common
+from algkron.cli.tables import read_file, table_options
 from algkron.dimensions.claims import check_claims
 from algkron.dimensions.search import METHODS, dimension
 from algkron.dimensions.tropical import tropical_dimension
@@ -36,9 +38,16 @@ def tropical(model: str, certificate: str | None, seed: int | None, as_json: boo
 
 @common.command("verify")
 @click.argument("file")
-def verify(file: str, as_json: bool) -> None:
+@click.option("--table", metavar="FILE", help="The data that a face's certificate must be about.")
+@table_options
+def verify(file: str, table: str | None, as_json: bool, **options: Any) -> None:
     """Recheck the certificate in FILE."""
-    common.show(certificates.verify(file), as_json)
+    claim = certificates.verify(file)
+    if table is not None:
+        claim = certificates.verify(
+            file, read_file(table, claim.model.variable_names, **options)[0]
+        )
+    common.show(claim, as_json)
 
 
 @common.command("check")

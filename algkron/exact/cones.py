@@ -43,7 +43,7 @@ def _proposals(matrix: Sparse, free: np.ndarray) -> Iterator[tuple[np.ndarray, n
     if not matrix.values.size or free.all():
         yield (~free).astype(np.int64), np.zeros(matrix.shape[0], dtype=np.int64)
     for presolve in (False, True) if largest(matrix.values) < 2**30 else ():
-        if (solution := _solve_in_floats(matrix, free, presolve)) is None:
+        if (solution := solve_in_floats(matrix, free, presolve)) is None:
             continue
         inside, multipliers = solution
         rounded = _rounded(inside), _rounded(multipliers)
@@ -72,7 +72,7 @@ def _corrected(matrix: Sparse, support: np.ndarray, values: np.ndarray) -> np.nd
     return primitive([point.get(j, 0) for j in range(len(values))])
 
 
-def _solve_in_floats(
+def solve_in_floats(
     matrix: Sparse, free: np.ndarray, presolve: bool
 ) -> tuple[np.ndarray, np.ndarray] | None:
     """Maximise Σ s, where the kernel vector is r + s, 0 ≤ s ≤ 1, and r ≥ 0 unless free."""

@@ -102,6 +102,14 @@ def matrix(value: Any, what: str = "the matrix") -> list[list[Rational]]:
     return [vector(row, f"row {i} of {what}") for i, row in enumerate(rows)]
 
 
+def tensor(value: Any, what: str = "the tensor") -> np.ndarray:
+    """Read a rectangular array of rational numbers, with any number of axes."""
+    raw = np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=object)
+    if not raw.size or not raw.ndim or any(map(is_sequence, raw.flat)):
+        raise InputError(f"{what} must be a rectangular array, neither ragged nor empty")
+    return np.array(vector(raw.ravel(), what), dtype=object).reshape(raw.shape)
+
+
 def _within_limit(rows: list[Any], what: str) -> Iterable[tuple[int, Any]]:
     size = sum(len(row) for row in rows if isinstance(row, list | tuple))
     limits.require("entries", size, f"the number of entries in {what}")

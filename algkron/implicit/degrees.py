@@ -18,7 +18,6 @@ from algkron.models.base import Model
 from algkron.models.cone import cone
 from algkron.models.text import as_model
 from algkron.models.toric import Toric
-from algkron.ranks.tensors import read_tensor
 from algkron.toric.moves import Moves
 from algkron.toric.problem import Problem
 from algkron.toric.result import Binomials
@@ -87,7 +86,7 @@ def _read_point(model: Model, point: Any) -> list[int]:
                 f"the point must give exactly the model's coordinates; see {brief(odd[0])}"
             )
         point = [given[name] for name in names]
-    values = read_tensor(point).ravel().tolist()
+    values = inputs.tensor(point, "the point").ravel().tolist()
     if len(values) != model.size:
         raise InputError(
             f"the point has {len(values)} entries, and the model {model.size} coordinates"

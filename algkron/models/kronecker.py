@@ -15,7 +15,7 @@ from algkron.models.base import Cover, Model
 from algkron.models.hierarchical import Hierarchical, independence
 from algkron.models.network import free_network
 from algkron.models.states import States
-from algkron.models.toric import LogLinear, Toric
+from algkron.models.toric import Toric
 from algkron.models.veronese import SegreVeronese
 
 
@@ -128,7 +128,7 @@ def kronecker(visible: Toric, hidden: Toric) -> Kronecker:
     for role, factor in (("visible", visible), ("hidden", hidden)):
         if not isinstance(factor, Toric):
             raise InputError(f"the {role} factor must be a toric model, got {brief(factor)}")
-    if isinstance(hidden, LogLinear) and not any(hidden.column_weights.values()):
+    if hidden.weights and not any(hidden.column_weights.values()):
         raise InputError("the hidden weights cancel, so that every coordinate is zero")
     model = Kronecker(visible, hidden)
     model.within_limits()

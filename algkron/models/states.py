@@ -281,3 +281,22 @@ class Necklaces(Listed):
     def random(self, rng: np.random.Generator, count: int) -> np.ndarray:
         words = rng.integers(self.letters, size=(count, self.length)).tolist()
         return np.array([self.representative(tuple(word)) for word in words])
+
+
+@dataclass(frozen=True, repr=False)
+class Chosen(Listed):
+    """Some of the states of another set, sorted."""
+
+    sizes: tuple[int, ...]
+    members: tuple[State, ...]
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+    @property
+    def levels(self) -> tuple[int, ...]:
+        return self.sizes
+
+    def _list(self) -> np.ndarray:
+        return np.array(self.members)

@@ -26,6 +26,7 @@ from algkron.models.hierarchical import (
 )
 from algkron.models.kronecker import kronecker, rbm
 from algkron.models.parametrization import parametrization
+from algkron.models.restriction import restrict
 from algkron.models.toric import log_linear
 from algkron.models.undirected import factor_graph, mps, tensor_network
 from algkron.models.veronese import segre_veronese, veronese
@@ -53,6 +54,7 @@ _FAMILIES: list[Callable[..., Model]] = [
     mixture,
     parametrization,
     rbm,
+    restrict,
     saturated,
     segre_veronese,
     veronese,

@@ -42,6 +42,14 @@ class Toric(Model):
         """The number of different columns of A."""
         return self.size
 
+    @cached_property
+    def column_weights(self) -> dict[tuple[int, ...], inputs.Rational]:
+        """The total weight of each different column."""
+        totals: dict[tuple[int, ...], inputs.Rational] = defaultdict(int)
+        for column, weight in zip(self.matrix.T.tolist(), self.weights or [1] * self.size):
+            totals[tuple(column)] += weight
+        return dict(totals)
+
     def independent_parts(self) -> "list[Toric]":
         """Return models of independent groups of variables whose product is this one."""
         return [self]
@@ -134,14 +142,6 @@ class LogLinear(Toric):
     @property
     def has_poles(self) -> bool:
         return self._weights is not None or bool((self._matrix < 0).any())
-
-    @cached_property
-    def column_weights(self) -> dict[tuple[int, ...], inputs.Rational]:
-        """The total weight of each different column."""
-        totals: dict[tuple[int, ...], inputs.Rational] = defaultdict(int)
-        for column, weight in zip(self._matrix.T.tolist(), self._weights or [1] * self.size):
-            totals[tuple(column)] += weight
-        return dict(totals)
 
     @property
     def distinct_columns(self) -> int:

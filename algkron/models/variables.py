@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
+from algkron.models.states import Product
 
 Face = tuple[int, ...]
 
@@ -44,7 +47,17 @@ class Variables:
     def find(self, key: Any) -> int | None:
         """Return the position of the variable with this key, if there is one."""
         usable = isinstance(key, Hashable) and not isinstance(key, bool)
+        if usable and key not in self._positions and isinstance(key, str) and len(key) > 1:
+            return self._caseless.get(key.casefold())
         return self._positions.get(key) if usable else None
+
+    @cached_property
+    def _caseless(self) -> dict[str, int | None]:
+        found: dict[str, int | None] = {}
+        for key, position in self._positions.items():
+            if isinstance(key, str):
+                found[key.casefold()] = None if key.casefold() in found else position
+        return found
 
     def position(self, key: Any, where: str) -> int:
         """Return the position of a variable, or explain that there is none."""
@@ -71,6 +84,35 @@ def read_sizes(sizes: Any) -> Variables:
 def collection(value: Any, what: str) -> list[Any]:
     """Read a collection whose order does not matter."""
     return list(value) if isinstance(value, Set) else inputs.sequence(value, what)
+
+
+def read_words(words: Any, sizes: tuple[int, ...] | None = None) -> np.ndarray:
+    """Read words of one length, each a list of levels or a string of digits, as rows."""
+    if (
+        isinstance(words, np.ndarray)
+        and words.dtype.kind in "iub"
+        and words.ndim == 2
+        and words.size
+    ):
+        fits = not sizes or (len(sizes) == words.shape[1] and (words.max(axis=0) < sizes).all())
+        if fits and words.min() >= 0 and words.max() < 2**62:
+            return words.astype(np.int64)
+    rows = [
+        [
+            inputs.integer(x, "a letter", 0)
+            for x in (w if isinstance(w, str) else inputs.sequence(w, "a word"))
+        ]
+        for w in collection(words, "the words")
+    ]
+    if not rows or not rows[0]:
+        raise InputError("expected at least one word, of at least one letter")
+    for row in rows:
+        if len(row) != len(rows[0]):
+            raise InputError(f"the words have unequal lengths: {brief(rows[0])} and {brief(row)}")
+        levels = sizes or (2**62,) * len(row)
+        if row not in Product(levels):
+            raise InputError(f"the word {brief(row)} does not fit the sizes {brief(list(levels))}")
+    return np.array(rows, dtype=np.int64)
 
 
 def read_facets(facets: Any, variables: Variables) -> list[Face]:

@@ -33,21 +33,13 @@ def tensor(model: Any, coordinates: Any) -> np.ndarray:
     return np.array(values, dtype=object).reshape(states.levels)
 
 
-def read_tensor(array: Any) -> np.ndarray:
-    """Read a rectangular array of exact numbers."""
-    raw = np.array(array.tolist() if hasattr(array, "tolist") else array, dtype=object)
-    if not raw.size or not raw.ndim or any(map(inputs.is_sequence, raw.flat)):
-        raise InputError("a tensor must be a rectangular array with at least one entry")
-    return np.array(inputs.vector(raw.ravel(), "the tensor"), dtype=object).reshape(raw.shape)
-
-
 def flatten(array: Any, rows: Any) -> np.ndarray:
     """Return the matrix whose rows run over the axes `rows`, and columns over the others.
 
     >>> flatten([[[1, 2], [3, 4]], [[5, 6], [7, 8]]], [2]).tolist()
     [[1, 3, 5, 7], [2, 4, 6, 8]]
     """
-    values = read_tensor(array)
+    values = inputs.tensor(array)
     listed = [rows] if isinstance(rows, int) else collection(rows, "the axes")
     axes = [inputs.integer(axis, "an axis", minimum=0) for axis in listed]
     if len(set(axes)) < len(axes) or max(axes, default=0) >= values.ndim:
@@ -64,4 +56,4 @@ def flattening_rank(array: Any, rows: Any) -> int:
 
 def multilinear_rank(array: Any) -> tuple[int, ...]:
     """Return the rank of the flattening along each axis."""
-    return tuple(flattening_rank(array, axis) for axis in range(read_tensor(array).ndim))
+    return tuple(flattening_rank(array, axis) for axis in range(inputs.tensor(array).ndim))

@@ -21,17 +21,26 @@ class Zonoset:
     orthants: tuple[tuple[int, ...] | None, ...]
 
 
+def _read_weights(weights: Any) -> list[list[inputs.Rational]]:
+    no_units = isinstance(weights, list | tuple) and not weights
+    return [] if no_units else inputs.matrix(weights, "the matrix of weights")
+
+
 def zonoset(weights: Any, biases: Any) -> Zonoset:
     """Return the points y·weights + biases, for y in the cube with its last input fastest.
 
     >>> zonoset([[2, -2]], [-1, 1])
     Zonoset(points=((-1, 1), (1, -1)), orthants=((0, 1), (1, 0)))
     """
-    rows, offset = inputs.matrix(weights, "the weights"), inputs.vector(biases, "the biases")
-    if len(offset) != len(rows[0]):
+    rows, offset = _read_weights(weights), inputs.vector(biases, "the biases")
+    if rows and len(offset) != len(rows[0]):
         raise InputError(f"there are {len(offset)} biases for {len(rows[0])} columns of weights")
     limits.require("entries", 2 ** min(len(rows), 99) * len(offset), "the entries of the zonoset")
-    points = (cube(len(rows)).astype(object) @ np.array(rows, dtype=object) + offset).tolist()
+    points = (
+        cube(len(rows)).astype(object)
+        @ np.array(rows, dtype=object).reshape(len(rows), len(offset))
+        + offset
+    ).tolist()
     orthants = (tuple(int(x > 0) for x in point) if all(point) else None for point in points)
     return Zonoset(tuple(map(tuple, points)), tuple(orthants))
 
@@ -54,10 +63,10 @@ def inference_regions(weights: Any, biases: Any) -> int:
     >>> inference_regions([[1, 0], [0, 1], [1, 1]], [0, 0, -1])
     7
     """
-    rows, offset = inputs.matrix(weights, "the weights"), inputs.vector(biases, "the biases")
+    rows, offset = _read_weights(weights), inputs.vector(biases, "the biases")
     if len(offset) != len(rows):
         raise InputError(f"there are {len(offset)} biases for {len(rows)} rows of weights")
-    most = max_inference_regions(len(rows[0]), len(rows))
+    most = max_inference_regions(len(rows[0]) if rows else 0, len(rows))
     limits.require("entries", 50 * most, "50 times the possible number of regions")
     return _regions([[*row, bias] for row, bias in zip(rows, offset)])
 

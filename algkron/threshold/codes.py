@@ -10,8 +10,9 @@ import numpy as np
 from algkron import extras, limits, progress
 from algkron.errors import InputError
 from algkron.exact import inputs
+from algkron.models.variables import read_words
 from algkron.threshold import functions
-from algkron.tropical.codes import as_words, read_words
+from algkron.tropical.codes import as_words
 
 _ENUMERATED = 5  # inputs up to which every function is tried
 _TESTS = 5 * 10**9  # tests of a function against a block before SAT takes over

@@ -13,11 +13,10 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.kronecker import Kronecker, rbm
 from algkron.models.states import Product, State
-from algkron.models.variables import read_sizes
-from algkron.ranks.tensors import read_tensor
+from algkron.models.variables import read_sizes, read_words
 from algkron.threshold.codes import read_code, realisations
 from algkron.threshold.functions import signed_inputs, strict_solution
-from algkron.tropical.codes import as_words, minimum_distance, read_words
+from algkron.tropical.codes import as_words, minimum_distance
 
 _REALISATIONS = 200
 
@@ -26,18 +25,22 @@ def _read_distribution(p: Any, sizes: Any) -> np.ndarray:
     levels = None if sizes is None else read_sizes(sizes).sizes
     if isinstance(p, Mapping):
         states = read_words(list(p), levels)
+        if len(set(as_words(states))) < len(states):
+            raise InputError("the distribution gives a state twice")
         levels = levels or tuple(np.maximum(states.max(axis=0) + 1, 2).tolist())
         limits.require("entries", Product(levels).size, "the number of states")
         table = np.zeros(levels, dtype=object)
         table[tuple(states.T)] = inputs.vector(list(p.values()), "the distribution")
     else:
-        table = read_tensor(p)
+        table = inputs.tensor(p, "the distribution")
         if levels is None and table.ndim == 1:
             levels = (2,) * max(table.size.bit_length() - 1, 1)
         if levels is not None and Product(levels).size != table.size:
             raise InputError(
                 f"{table.size} values do not fit the sizes {list(levels)}; give sizes=[...]"
             )
+        if levels is not None and table.ndim > 1 and table.shape != levels:
+            raise InputError(f"the array has the shape {list(table.shape)}, not {list(levels)}")
         table = table.reshape(levels or table.shape)
     if (table < 0).any():
         raise InputError("a distribution has no negative entry")

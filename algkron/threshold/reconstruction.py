@@ -7,9 +7,10 @@ import numpy as np
 
 from algkron import limits
 from algkron.exact import inputs
+from algkron.models.variables import read_words
 from algkron.threshold.codes import read_code
 from algkron.threshold.functions import cube, strict_solution
-from algkron.tropical.codes import as_words, read_words
+from algkron.tropical.codes import as_words
 from algkron.tropical.inference import as_kronecker, inference_function
 
 

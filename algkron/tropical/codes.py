@@ -17,31 +17,11 @@ from algkron.exact import inputs
 from algkron.models.hierarchical import Hierarchical, interaction
 from algkron.models.states import Product, State
 from algkron.models.text import as_model
-from algkron.models.variables import collection, maximal
+from algkron.models.variables import maximal, read_words
 from algkron.tropical.bounds import prime_power
 
 _LISTED = 2**18  # states up to which a greedy search marks each one
 _LARGEST_FIELD = 64
-
-
-def read_words(words: Any, sizes: tuple[int, ...] | None = None) -> np.ndarray:
-    """Read words of one length, each a list of levels or a string of digits, as rows."""
-    rows = [
-        [
-            inputs.integer(x, "a letter", 0)
-            for x in (w if isinstance(w, str) else inputs.sequence(w, "a word"))
-        ]
-        for w in collection(words, "the words")
-    ]
-    if not rows or not rows[0]:
-        raise InputError("expected at least one word, of at least one letter")
-    for row in rows:
-        if len(row) != len(rows[0]):
-            raise InputError(f"the words have unequal lengths: {brief(rows[0])} and {brief(row)}")
-        levels = sizes or (2**62,) * len(row)
-        if row not in Product(levels):
-            raise InputError(f"the word {brief(row)} does not fit the sizes {brief(list(levels))}")
-    return np.array(rows, dtype=np.int64)
 
 
 def as_words(rows: np.ndarray) -> tuple[State, ...]:

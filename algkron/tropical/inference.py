@@ -61,6 +61,7 @@ class Inference(Mapping[State, tuple[State, ...]]):
         return units(self._model.hidden)
 
     def __getitem__(self, state: Any) -> tuple[State, ...]:
+        state = tuple(map(int, state)) if isinstance(state, str) and state.isdecimal() else state
         if state not in self._model.states:
             raise KeyError(state)
         fields = lattices.product(self._theta, self._model.visible.columns(np.array([state])))

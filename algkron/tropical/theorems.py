@@ -21,6 +21,7 @@ from algkron.models.hierarchical import Hierarchical
 from algkron.models.kronecker import Kronecker
 from algkron.models.text import as_model
 from algkron.models.toric import Toric
+from algkron.models.variables import read_words
 from algkron.models.veronese import veronese
 from algkron.tropical import codes
 from algkron.tropical.inference import as_kronecker, read_theta
@@ -89,7 +90,7 @@ def _centres(model: Kronecker, given: Any, seed: Any) -> np.ndarray | str:
     if given is None:
         centres, size, _ = best_balls(visible, count, inputs.generator(seed, repr(model)))
     else:
-        centres = codes.read_words(given, visible.sizes)
+        centres = read_words(given, visible.sizes)
         if len(centres) > count:
             raise InputError(f"there are {len(centres)} centres, and the hidden rank is {count}")
         size = balls.union_size(visible, centres)
@@ -174,9 +175,9 @@ def _read_nests(nests: Any, visible: Hierarchical, needs: list[int]) -> list[Nes
         raise InputError("a nest is a centre, a radius, and a list of small centres")
     read = [
         (
-            codes.read_words([c], visible.sizes)[0],
+            read_words([c], visible.sizes)[0],
             inputs.integer(r, "a radius", 0),
-            codes.read_words(z, visible.sizes),
+            read_words(z, visible.sizes),
         )
         for c, r, z in listed
     ]

@@ -1,0 +1,50 @@
+"""The options with which commands read a table."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import click
+
+from algkron.errors import InputError
+from algkron.tables.columns import MISSING, Options
+from algkron.tables.reading import read_with_names
+from algkron.tables.sparse import Table
+
+_OPTIONS = [
+    click.option("--count", metavar="COLUMN", help="The column that holds the counts."),
+    click.option("--no-count", is_flag=True, help="Each row is one case."),
+    click.option("--drop-missing", is_flag=True, help="Leave out rows with missing values."),
+    click.option("--missing", multiple=True, metavar="LABEL", help="The labels that mean missing."),
+    click.option(
+        "--levels", multiple=True, metavar="NAME=A,B", help="A variable's levels, in order."
+    ),
+]
+
+
+def table_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that `read_file` takes."""
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+def read_file(
+    file: str,
+    variables: Any,
+    count: str | None,
+    no_count: bool,
+    drop_missing: bool,
+    missing: tuple[str, ...],
+    levels: tuple[str, ...],
+) -> tuple[Table, tuple[Hashable, ...]]:
+    """Return the table on some variables, and the names of all the file's variables."""
+    if no_count and count is not None:
+        raise InputError("give --count or --no-count, but not both")
+    if not all("=" in text for text in levels):
+        raise InputError("write levels like --levels Class=1st,2nd,3rd")
+    parts = (text.partition("=") for text in levels)
+    given = {
+        name.strip(): [label.strip() for label in labels.split(",")] for name, _, labels in parts
+    }
+    options = Options(False if no_count else count, given, drop_missing, variables)
+    return read_with_names(file, options, missing or MISSING)

@@ -1,0 +1,209 @@
+"""The facial set of a table: the states that the extended estimate keeps."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from algkron import limits, progress
+from algkron.certificates import format
+from algkron.certificates.face import Extent, listed_extent, tree_extent
+from algkron.certificates.format import Json
+from algkron.errors import InputError, TooLargeError, brief
+from algkron.exact import cones
+from algkron.exact.echelon import Echelon
+from algkron.exact.sparse import Sparse
+from algkron.marginal import data, explanations
+from algkron.models.hierarchical import Hierarchical
+from algkron.models.junction import JunctionTree, triangulate
+from algkron.models.states import Product, State
+from algkron.models.toric import Toric
+from algkron.tables.sparse import Table
+
+PRIME = 1048573  # Any prime can prove that a rank is full.
+_SMALL = 20_000  # cells up to which the linear program is not worth avoiding
+_BLOCK = 2000  # cells of independent pieces that are solved together
+
+
+@dataclass(frozen=True, repr=False)
+class FacialSet:
+    """The smallest face of the marginal polytope that holds the data's margins.
+
+    It has `size` states, whose statistics have rank `rank`, and `df` is the difference.
+    `state in face` takes level indices.
+    """
+
+    model: Toric
+    mle_exists: bool
+    size: int
+    rank: int
+    df: int
+    _table: Table
+    _tree: JunctionTree | None = field(compare=False)
+    _split: cones.Split | None = field(compare=False)
+
+    @property
+    def table(self) -> Table:
+        """The data, summed over any variables that the model lacks."""
+        return self._table
+
+    @property
+    def tree(self) -> JunctionTree | None:
+        """The junction tree, if the face was found on one."""
+        return self._tree
+
+    @cached_property
+    def surviving(self) -> np.ndarray | None:
+        """A mask on the tree's cells, or else on the states; None if no program was solved."""
+        return None if self._split is None else self._split.outside == 0
+
+    def holds(self, states: np.ndarray) -> np.ndarray:
+        """Mark which of some states, given as rows, are in the face."""
+        if self.surviving is None:
+            return np.ones(len(states), dtype=bool)
+        if (tree := self._tree) is None:
+            return self.surviving[self.model.states.indices(states)]
+        cells = (start + tree.locate(states, c) for start, c in zip(tree.starts, tree.cliques))
+        return np.logical_and.reduce([self.surviving[own] for own in cells])
+
+    def __contains__(self, state: Any) -> bool:
+        if state not in Product(self.model.states.levels):
+            raise InputError(
+                f"{brief(state)} is no cell of the table; give level indices, not labels"
+            )
+        return state in self.model.states and bool(self.holds(np.array([state]))[0])
+
+    def __iter__(self) -> Iterator[State]:
+        states = self.model.states.array()
+        return map(tuple, states[self.holds(states)].tolist())
+
+    @cached_property
+    def inequality(self) -> dict[Any, int]:
+        """Coefficients of a sum that is 0 on the face and positive on every other state.
+
+        For a hierarchical model a key is a marginal cell, as (variable, label) pairs. For
+        any other it is the number of a row of the matrix.
+        """
+        if self.mle_exists or self._split is None:
+            return {}
+        multipliers, terms, start = self._split.multipliers, defaultdict[Any, int](int), 0
+        if self._tree is None:
+            return {row: value for row, value in enumerate(multipliers.tolist()) if value}
+        for _, face in self._tree.margins:  # The rows of the separators cancel.
+            cells = Product(tuple(self.model.states.levels[v] for v in face))
+            for cell, value in enumerate(multipliers[start : start + cells.size].tolist()):
+                if value:
+                    terms[explanations.labelled(self._table, face, cells[cell])] += value
+            start += cells.size
+        return {cell: value for cell, value in terms.items() if value}
+
+    @cached_property
+    def explanation(self) -> tuple[str, ...]:
+        """Why states are left out, in the table's labels."""
+        if self.mle_exists or self.surviving is None:
+            return ()
+        return tuple(explanations.explain(self.model, self._table, self._tree, self.surviving))
+
+    @cached_property
+    def certificate(self) -> Json:
+        """The proof, which carries the observed cells."""
+        evidence: Json = {"by": "span", "observed": self._table.cells.tolist()}
+        if self._split is None:
+            evidence["prime"] = PRIME
+        else:
+            evidence["by"] = "states" if self._tree is None else "cliques"
+            evidence["inside"] = self._split.inside.tolist()
+            evidence["multipliers"] = self._split.multipliers.tolist()
+            if self._tree is not None:
+                evidence["cliques"] = list(map(list, self._tree.cliques))
+        return format.certificate(
+            "face", self.model, Extent(self.size, self.rank).claim(self.model), evidence
+        )
+
+    def __repr__(self) -> str:
+        verdict = "exists" if self.mle_exists else "does not exist"
+        size, whole, df = map(limits.magnitude, (self.size, self.model.size, self.df))
+        lines = [
+            f"The maximum likelihood estimate {verdict} (proved).",
+            f"The face has {size} of {whole} states and rank {self.rank}: {df} degrees of freedom.",
+            *(f"  {line}" for line in self.explanation[:12]),
+        ]
+        return "\n".join(
+            lines + [f"  ... {len(self.explanation):,} in all"] * (len(self.explanation) > 12)
+        )
+
+
+def observed_rank(model: Toric, table: Table) -> int:
+    """Return a lower bound on the rank of the observed cells' statistics."""
+    limits.require(
+        "matrix",
+        min(len(table.cells), model.rank) * model.parameter_count * 8,
+        "eight times the statistics",
+    )
+    space = Echelon(model.parameter_count, PRIME)
+    order = np.random.default_rng(0).permutation(len(table.cells))
+    for start in range(0, len(order), 1152):
+        if space.rank < model.rank:
+            space.extend(
+                model.columns(table.cells[order[start : start + 1152]].astype(np.int64)).T % PRIME
+            )
+    return space.rank
+
+
+def _solve(tree: JunctionTree, observed: np.ndarray) -> cones.Split:
+    """Solve the pieces between complete separators on their own."""
+    system, pieces, sizes = tree.system, list[int](), list[int]()
+    for number, parent in enumerate(tree.parents):
+        if tree.is_complete(number) and (not sizes or sizes[-1] > _BLOCK):
+            sizes.append(0)
+        pieces.append(len(sizes) - 1 if tree.is_complete(number) else pieces[parent])
+        sizes[pieces[-1]] += tree.size(tree.cliques[number])
+    owner = np.repeat(pieces, np.diff(tree.starts))
+    inside, outside = np.zeros((2, len(owner)), dtype=object)
+    multipliers = np.zeros(system.shape[0], dtype=object)
+    for piece in range(len(sizes)):
+        progress.report(f"piece {piece + 1} of {len(sizes)}: {sizes[piece]:,} cells")
+        columns, chosen = np.flatnonzero(owner == piece), owner[system.columns] == piece
+        rows, local = np.unique(system.rows[chosen], return_inverse=True)
+        places = np.searchsorted(columns, system.columns[chosen])
+        block = Sparse(local, places, system.values[chosen], (len(rows), len(columns)))
+        inside[columns], multipliers[rows], outside[columns] = cones.split(block, observed[columns])
+    return cones.Split(inside, multipliers, outside)
+
+
+def facial_set(model: Any, table: Any) -> FacialSet:
+    """Find the face on which a table's margins lie, and so whether the estimate exists.
+
+    >>> facial_set("interaction([2, 2, 2], 2)", [0, 1, 2, 1, 4, 1, 3, 0]).df
+    0
+    """
+    model, table = data.read(model, table)
+    tree = triangulate(model) if isinstance(model, Hierarchical) else None
+    cells, split = tree.starts[-1] if tree else model.size, None
+    with suppress(TooLargeError):
+        if (
+            cells > _SMALL
+            and len(table.cells) >= model.rank
+            and observed_rank(model, table) == model.rank
+        ):
+            return FacialSet(
+                model, True, model.size, model.rank, model.size - model.rank, table, tree, None
+            )
+    try:
+        limits.require("cells", cells, "the number of cells in the linear program")
+    except TooLargeError as error:
+        raise TooLargeError(f"{error}. `algkron.marginal.face_bounds` brackets the face") from None
+    if tree is None:
+        observed = np.isin(np.arange(cells), model.states.indices(table.cells.astype(np.int64)))
+        split = cones.split(Sparse.of(model.matrix), observed)
+        extent = listed_extent(model, split.outside == 0)
+    else:
+        split = _solve(tree, tree.touched(table.cells))
+        extent = tree_extent(tree, split.outside == 0)
+    return FacialSet(
+        model, extent.size == model.size, *extent, extent.size - extent.rank, table, tree, split
+    )

@@ -1,0 +1,132 @@
+"""Structural zeros: a model on some of its states only."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from algkron.errors import InputError, brief
+from algkron.exact import inputs, integers
+from algkron.exact.fields import WordField
+from algkron.exact.rings import Array, Ring
+from algkron.models.base import Cover, Direction, Model, require_defined
+from algkron.models.kronecker import Kronecker
+from algkron.models.states import Chosen, State, States
+from algkron.models.toric import Toric
+from algkron.models.variables import collection
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Restriction(Model):
+    whole: Any
+    kept: tuple[State, ...]
+
+    @cached_property
+    def states(self) -> States:
+        return Chosen(self.whole.states.levels, self.kept)
+
+    @property
+    def parameter_count(self) -> int:
+        return self.whole.parameter_count
+
+    def parameter_names(self) -> list[str]:
+        return self.whole.parameter_names()
+
+    @property
+    def has_poles(self) -> bool:
+        return self.whole.has_poles
+
+    @property
+    def variable_names(self) -> tuple[str, ...] | None:
+        return self.whole.variable_names
+
+    def _text(self) -> str:
+        return f"restrict({self.whole!r}, {list(self.kept)})"
+
+
+class RestrictedToric(_Restriction, Toric):
+    """The toric model with some columns of another's matrix."""
+
+    def terms(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.whole.terms(states)
+
+    @cached_property
+    def rank(self) -> int:
+        return integers.rank(self.matrix)
+
+    @cached_property
+    def weights(self) -> tuple[inputs.Rational, ...] | None:
+        weights = self.whole.weights
+        return weights and tuple(weights[self.whole.states.index(state)] for state in self.kept)
+
+
+class _Restricted(_Restriction):
+    @property
+    def projective(self) -> bool:
+        return self.whole.projective
+
+    @property
+    def is_cone(self) -> bool:
+        return self.whole.is_cone
+
+    @property
+    def count(self) -> int:
+        return self.whole.expected
+
+    @cached_property
+    def torus(self) -> Toric | None:
+        return self.whole.torus and self._cut(self.whole.torus)
+
+    @cached_property
+    def cover(self) -> Cover | None:
+        cover = self.whole.cover
+        return cover and Cover(self._cut(cover.toric), cover.count)
+
+    def _cut(self, toric: Toric) -> Toric:
+        if toric.states == self.whole.states:
+            return RestrictedToric(toric, self.kept)
+        return RestrictedToric(toric, tuple((self.whole.states.index(x),) for x in self.kept))
+
+    def containers(self) -> list[Model]:
+        return [self.whole]
+
+    def gauge(self, field: WordField, point: np.ndarray) -> Iterator[Direction]:
+        return self.whole.gauge(field, point)
+
+    def parametrize(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
+        return self.whole.parametrize(ring, point, states)
+
+
+def restrict(model: Model, states: Any) -> Model:
+    """Keep only these states of a model, in the model's order; the rest are structural zeros.
+
+    The parameters stay the same. A toric model stays toric, and a Kronecker model Kronecker.
+
+    >>> from algkron import independence
+    >>> restrict(independence([2, 2]), [(0, 0), (1, 0), (0, 1)]).coordinates
+    (p00, p01, p10)
+    """
+    if not isinstance(model, Model):
+        raise InputError(f"restrict takes a model, got {brief(model)}")
+    kept = set()
+    for state in collection(states, "the states"):
+        listed = list(state) if isinstance(state, str) or inputs.is_sequence(state) else [state]
+        levels = tuple(inputs.integer(level, "a level") for level in listed)
+        if levels not in model.states:
+            raise InputError(f"{brief(state)} is not a state of the model")
+        kept.add(levels)
+    if not kept:
+        raise InputError("at least one state must be kept")
+    if len(kept) == model.size:
+        return model
+    if isinstance(model, Kronecker):
+        return Kronecker(restrict(model.visible, kept), model.hidden)  # type: ignore[arg-type]
+    whole = model.whole if isinstance(model, _Restriction) else model
+    result = (RestrictedToric if isinstance(whole, Toric) else _Restricted)(
+        whole, tuple(sorted(kept))
+    )
+    if whole.torus is None:
+        require_defined(result)
+    return result

@@ -1,0 +1,148 @@
+"""Tables from arrays, cases and DataFrames; and a table as a model sees it."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+from algkron.models.base import Model
+from algkron.models.states import Product
+from algkron.models.variables import Variables, read_sizes, read_words
+from algkron.tables.columns import Column, Options, assemble
+from algkron.tables.reading import read_table
+from algkron.tables.sparse import Table
+
+
+def table(
+    counts: Any = None,
+    *,
+    cases: Any = None,
+    sizes: Any = None,
+    count: Any = None,
+    levels: Any = None,
+    drop_missing: bool = False,
+) -> Table:
+    """Build a table from an array of counts, a dict by cell, a DataFrame, or `cases`.
+
+    `cases` has a row of level indices for each case. `sizes` gives the shape, as a dict if
+    the variables have names. A DataFrame is read as `read_table` reads a file.
+
+    >>> table([3, 0, 1, 2], sizes={"smokes": 2, "coughs": 2})
+    Table of 6 cases in 3 of 4 cells: smokes (2), coughs (2)
+    """
+    if (counts is None) == (cases is None):
+        raise InputError("give counts, or else cases=, but not both")
+    source = counts if cases is None else cases
+    if isinstance(source, Table):
+        return source
+    if hasattr(source, "columns") and hasattr(source, "isna"):
+        return _from_frame(
+            source, Options(count if cases is None else False, levels, drop_missing, None)
+        )
+    variables = None if sizes is None else read_sizes(sizes)
+    if cases is None and not isinstance(counts, Mapping):
+        values = _read_counts(counts)
+        shape = variables.sizes if variables else values.shape
+        if values.size != Product(shape).size or (values.ndim > 1 and values.shape != shape):
+            raise InputError(
+                f"counts of shape {list(values.shape)} do not fit the sizes {list(shape)}"
+            )
+        places = np.flatnonzero(values)
+        rows, weights = Product(shape).at(places), values.ravel()[places]
+    else:
+        if not len(source):
+            raise InputError("the table is empty: it has no cases")
+        rows = read_words(
+            list(counts) if cases is None else cases, variables.sizes if variables else None
+        )
+        weights = (
+            _read_counts(list(counts.values())) if cases is None else np.ones(len(rows), dtype=int)
+        )
+        shape = variables.sizes if variables else tuple((rows.max(axis=0) + 1).tolist())
+    keys = variables.keys if variables and variables.keys else tuple(range(len(shape)))
+    labels = {key: list(range(size)) for key, size in zip(keys, shape)}
+    for key, given in (levels or {}).items():
+        if len(given := inputs.sequence(given, "levels")) != len(labels.get(key, ())):
+            raise InputError(f"the levels {brief(given)} fit no variable called {brief(key)}")
+        labels[key] = given
+    return Table.of(labels, rows, weights)
+
+
+def _read_counts(counts: Any) -> np.ndarray:
+    if not (isinstance(counts, np.ndarray) and counts.dtype.kind == "i" and counts.ndim):
+        counts = inputs.tensor(counts, "the counts")
+    for place in np.argwhere((counts < 0) | (counts % 1 != 0))[:1].tolist():
+        value = counts[tuple(place)]
+        raise InputError(
+            f"the count {value} at {place} is {'negative' if value < 0 else 'fractional'}"
+        )
+    return counts
+
+
+def _from_frame(frame: Any, options: Options) -> Table:
+    if not frame.size:
+        raise InputError("the table is empty: the DataFrame has no rows or no columns")
+    if any(name is not None for name in frame.index.names):
+        if any(name is not None for name in frame.columns.names):
+            raise InputError("this is a cross-tabulation; pass its .to_numpy(), or stack it")
+        frame = frame.reset_index()
+    columns = []
+    for name, series in frame.items():
+        columns.append(column := Column(name))
+        column.extend(
+            None if absent else x for x, absent in zip(series.tolist(), series.isna().tolist())
+        )
+        column.finish(())
+    return assemble(columns, options, lambda row: f"row {row}")[0]
+
+
+def observe(model: Model, data: Any) -> Table:
+    """Return a table whose cells are states of the model, summing over other variables.
+
+    `data` is a table, a path, a DataFrame, or counts. Variables are matched by name where
+    both sides have names, and otherwise by position.
+    """
+    levels, names = model.states.levels, model.variable_names
+    if isinstance(data, str | os.PathLike):
+        data = read_table(data, variables=names)
+    elif not isinstance(data, Table):
+        flat = (
+            inputs.is_sequence(data)
+            and not hasattr(data, "columns")
+            and _read_counts(data).ndim == 1
+        )
+        if flat and len(data) == model.size:
+            data = dict(zip(model.states, _read_counts(data).tolist()))
+        data = table(data, sizes=levels if isinstance(data, Mapping) else None)
+    known: Variables = data.variables
+    if len(levels) == 1 < len(known.sizes) and not names and Product(known.sizes).size == levels[0]:
+        places = Product(known.sizes).indices(
+            data.cells.astype(np.int64)
+        )  # The states are columns.
+        data = Table.of({0: list(range(levels[0]))}, places[:, None], data.counts)
+    elif names and known.names:
+        data = data.select([known.position(name, "the model") for name in names])
+    elif len(known.sizes) < len(levels):
+        raise InputError(f"the model has {len(levels)} variables, and the table {len(known.sizes)}")
+    else:
+        data = data.select(range(len(levels)))
+        data = (
+            Table(dict(zip(names, data.levels.values())), data.cells, data.counts)
+            if names
+            else data
+        )
+    for (name, size), wanted in zip(data.sizes.items(), levels):
+        if size != wanted:
+            hint = "; levels= adds unobserved ones" * (size < wanted)
+            raise InputError(
+                f"{brief(name)} has {size} levels in the table and {wanted} in the model{hint}"
+            )
+    for cell, count in () if isinstance(model.states, Product) else data.items():
+        if cell not in model.states:
+            raise InputError(
+                f"the table has {count} cases in {cell}, which is no state of the model"
+            )
+    return data

@@ -1,0 +1,162 @@
+"""Reading CSV and TSV files as people save them."""
+
+import csv
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
+
+from algkron import files
+from algkron.errors import InputError, brief
+from algkron.models.variables import collection
+from algkron.tables.columns import MISSING, Column, Options, assemble
+from algkron.tables.sparse import Table
+
+_SEPARATORS = ",\t;| "
+_SAMPLE = 200  # rows that settle the separator and the header
+_CHUNK = 2**16  # fields encoded at a time
+_ROW_NAMES = {"", "rownames", "unnamed: 0", "...1"}
+
+Row = tuple[int, list[str]]
+
+
+def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+    """Yield the rows that are not empty, each with its line number."""
+    source = (line.strip() + "\n" for line in lines) if separator == " " else iter(lines)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=separator != " ")
+    try:
+        for row in reader:
+            if row and (row[0].strip() or "".join(row).strip()):
+                yield reader.line_num, row
+    except csv.Error as error:
+        raise InputError(
+            f"line {reader.line_num} has a quotation mark out of place: {error}"
+        ) from None
+
+
+def _layout(lines: list[str]) -> tuple[str, int]:
+    """Return the separator that splits most rows alike, and into how many fields."""
+    options = []
+    for separator in _SEPARATORS:
+        sample: list[Row] = []
+        with suppress(InputError):
+            for row in islice(_rows(lines, separator), _SAMPLE):
+                sample.append(row)
+        widths = Counter(len(row) for _, row in sample)
+        width = max(widths, key=lambda w: (widths[w], w), default=1)
+        if width > 1 and (separator != " " or widths[width] >= len(sample) - 1):
+            options.append((separator != " ", widths[width], width, separator))
+    if not options:
+        return ",", 1
+    *_, width, separator = max(options)
+    return separator, width
+
+
+def _header(sample: list[Row], width: int) -> tuple[int, list[str]]:
+    """Find the header among the first rows, past any title; return its place and the names."""
+    for place, (_, row) in enumerate(sample):
+        names = [" ".join(name.split()) for name in row]
+        below = [later for _, later in sample[place + 1 :]]
+        filled = sum(map(bool, names))
+        usual = max((sum(bool(x.strip()) for x in later) for later in below), default=filled)
+        if names[0].startswith("# ") or (filled == 1 < usual and names[0]):
+            continue
+        # R writes one name fewer than there are fields, when the first field is a row's name.
+        if len(row) == width - 1 and below and all(later[0].isdecimal() for later in below):
+            return place, ["", *names]
+        if len(row) >= width - (not below) and filled >= usual - 1:
+            return place, names
+        if len(row) == width - 1 and len({later[0] for later in below}) == len(below) > 20:
+            return place, ["", *names]
+        if all(len(later) == len(row) for later in below[:1]) and filled >= 2:
+            return place, names
+    raise InputError("no row looks like a header")
+
+
+def _read_columns(lines: list[str], missing: list[str]) -> tuple[list[Column], Any]:
+    separator, width = _layout(lines)
+    rows = _rows(lines, separator)
+    sample = list(islice(rows, _SAMPLE))
+    if not sample:
+        raise InputError("the table is empty: the file has no rows")
+    place, names = _header(sample, width)
+    columns, numbers = [Column(name) for name in names], array("q")
+    rows, header = chain(sample[place + 1 :], rows), sample[place][1]
+    while chunk := list(islice(rows, _CHUNK // len(names) + 1)):
+        for number, row in chunk:
+            if len(row) != len(names) and (
+                len(row) < len(names) or "".join(row[len(names) :]).strip()
+            ):
+                if any(names[len(row) :]) or len(row) > len(names):
+                    raise InputError(
+                        f"line {number} is ragged: it has {len(row)} fields, and the header in "
+                        f"line {sample[place][0]} has {len(names)}"
+                    )
+                row += [""] * (len(names) - len(row))
+            if row == header and len(names) > 1:
+                raise InputError(
+                    f"line {number} repeats line {sample[place][0]}; a file needs one header"
+                )
+        numbers.extend(number for number, _ in chunk)
+        for column, values in zip(columns, zip(*(row for _, row in chunk))):
+            column.extend(values)
+    if not numbers:
+        raise InputError("the table is empty: the file has a header and no rows")
+    for column in columns:
+        column.finish(missing)
+    return _variables_and_counts(columns), numbers
+
+
+def _variables_and_counts(columns: list[Column]) -> list[Column]:
+    """Drop empty columns and row names, and make sure that the first row was a header."""
+    first, kept = columns[0], []
+    for place, column in enumerate(columns, 1):
+        is_index = column is first and len(first.labels) == len(first.codes)
+        if is_index and column.name.casefold() in _ROW_NAMES:
+            continue
+        if not column.name and any(label is not None for label in column.labels):
+            raise InputError(f"column {place} has no name in the header")
+        kept += [column] * bool(column.name)
+    if not kept:
+        raise InputError("the table is empty: the file has no named column")
+    if all(c.name in c.labels or (c.is_numeric and c.name.isdecimal()) for c in kept) and any(
+        c.name in c.labels for c in kept
+    ):
+        names = brief([column.name for column in kept])
+        raise InputError(
+            f"the first row, {names}, looks like data; add a header that names the columns"
+        )
+    return kept
+
+
+def read_table(
+    path: files.PathLike,
+    count: Any = None,
+    levels: Any = None,
+    drop_missing: bool = False,
+    variables: Any = None,
+    missing: Any = MISSING,
+) -> Table:
+    """Read a CSV or TSV file with a header, and a case a row or else a cell a row.
+
+    `count` names the column of counts, or is False if there is none; by default it is found
+    by its usual names. `levels` maps a variable to its labels in order, unobserved ones
+    included. `variables` lists the columns to keep, or is a string of facets that names them.
+    A label in `missing` is an error, unless `drop_missing` leaves its row out.
+    """
+    return read_with_names(path, Options(count, levels, drop_missing, variables), missing)[0]
+
+
+def read_with_names(
+    path: files.PathLike, options: Options, missing: Any
+) -> tuple[Table, tuple[Any, ...]]:
+    """Return a file's table, and the names of all its variables, kept or not."""
+    lines = [line + "\n" for line in files.read_text(path).split("\n")]
+    try:
+        columns, numbers = _read_columns(lines, list(map(str, collection(missing, "missing"))))
+        del lines
+        return assemble(columns, options, lambda row: f"line {numbers[row]}")
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,110 @@
+"""A contingency table, stored by its nonzero cells."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from algkron import limits
+from algkron.errors import InputError, brief
+from algkron.models.states import Product, State
+from algkron.models.variables import Variables, collection
+
+
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the different rows of nonnegative integers, sorted, and where each row went."""
+    kind = np.min_scalar_type(rows.max(initial=0)).newbyteorder(">")
+    packed = np.zeros((len(rows), rows.shape[1] + 1), dtype=kind)  # never of width 0
+    packed[:, 1:] = rows
+    keys = packed.view(f"V{packed.shape[1] * kind.itemsize}")[:, 0]
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first], inverse
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """`counts[i]` cases have the level indices `cells[i]`; the cells are sorted.
+
+    `levels` gives each variable's labels, by name or, with no names, by position.
+    """
+
+    levels: dict[Hashable, list[Any]]
+    cells: np.ndarray
+    counts: np.ndarray
+
+    @classmethod
+    def of(cls, levels: dict[Any, list[Any]], rows: np.ndarray, counts: np.ndarray) -> "Table":
+        """Add up the counts of equal rows, and drop the zeros."""
+        if not counts.any():
+            raise InputError("the table is empty: it has no cases")
+        cells, places = distinct_rows(rows[counts > 0])
+        small = int(counts.max()) * len(counts) < 2**62
+        totals = np.zeros(len(cells), dtype=np.int64 if small else object)
+        np.add.at(totals, places, counts[counts > 0].astype(totals.dtype))
+        cells.flags.writeable = totals.flags.writeable = False
+        return cls(levels, cells, totals)
+
+    @property
+    def sizes(self) -> dict[Hashable, int]:
+        """The number of levels of each variable."""
+        return {name: len(labels) for name, labels in self.levels.items()}
+
+    @property
+    def total(self) -> int:
+        """The number of cases."""
+        return int(self.counts.sum())
+
+    @property
+    def variables(self) -> Variables:
+        """The variables, for looking them up."""
+        return Variables(tuple(self.sizes.values()), tuple(self.levels))
+
+    def margin(self, variables: Any) -> "Table":
+        """Sum over all but these variables, and put them in this order."""
+        listed = (
+            [variables] if isinstance(variables, str | int) else collection(variables, "a margin")
+        )
+        known = self.variables
+        return self.select([known.position(key, "the margin") for key in listed])
+
+    def select(self, positions: Sequence[int]) -> "Table":
+        """Do the same for variables given by position."""
+        if list(positions) == list(range(len(self.levels))):
+            return self
+        if not positions or len(set(positions)) < len(positions):
+            raise InputError("a margin needs at least one variable, and none twice")
+        items = list(self.levels.items())
+        return Table.of(dict(items[v] for v in positions), self.cells[:, positions], self.counts)
+
+    def items(self) -> Iterator[tuple[State, int]]:
+        """Yield each nonzero cell, as level indices, with its count."""
+        return zip(map(tuple, self.cells.tolist()), self.counts.tolist())
+
+    def __getitem__(self, state: Any) -> int:
+        if state not in Product(self.variables.sizes):
+            raise InputError(f"{brief(state)} is no cell of the table; give level indices")
+        return int(self.counts[(self.cells == tuple(state)).all(axis=1)].sum())
+
+    def array(self) -> np.ndarray:
+        """Return the counts with one axis for each variable."""
+        limits.require("entries", Product(self.variables.sizes).size, "the number of cells")
+        dense = np.zeros(self.variables.sizes, dtype=self.counts.dtype)
+        dense[tuple(self.cells.T)] = self.counts
+        return dense
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Table) or list(self.levels.items()) != list(other.levels.items()):
+            return False
+        return np.array_equal(self.cells, other.cells) and np.array_equal(self.counts, other.counts)
+
+    def __hash__(self) -> int:
+        return hash((tuple(self.levels), self.total))
+
+    def __repr__(self) -> str:
+        cells = limits.magnitude(Product(self.variables.sizes).size)
+        shape = ", ".join(f"{name} ({size})" for name, size in list(self.sizes.items())[:12])
+        more = ", ..." * (len(self.levels) > 12)
+        return (
+            f"Table of {self.total:,} cases in {len(self.cells):,} of {cells} cells: {shape}{more}"
+        )

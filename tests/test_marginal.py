@@ -1,0 +1,275 @@
+import json
+import pickle
+import subprocess
+from fractions import Fraction
+from itertools import combinations, product
+from math import factorial, prod
+
+import networkx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import linprog
+from scipy.stats import fisher_exact
+from support import (
+    OUTSIDE,
+    ROOT,
+    log_linear_models,
+    needs,
+    reference,
+    restricted_models,
+    run,
+    toric_models,
+)
+
+import algkron as ak
+from algkron import marginal
+from algkron.exact import integers
+
+FACES = reference("facial_sets")
+TITANIC = ROOT / "data" / "titanic.csv"
+FIELDS = ("mle_exists", "size", "rank", "df")
+
+
+def check(model, table, case):
+    face = ak.facial_set(model, table)
+    claim = ak.verify(face.certificate, table)
+    for field in case.keys() & FIELDS:
+        assert getattr(face, field) == claim[field] == case[field]
+
+
+@pytest.mark.parametrize("case", FACES["cases"], ids=lambda case: case["table"])
+def test_reference_tables(case):
+    name = case["table"].split("/")[-1]
+    path = next((p for p in (ROOT / "data" / name, OUTSIDE / "tables" / name) if p.exists()), None)
+    if path is None:
+        pytest.skip(f"{name} is not distributed with algkron")
+    table = ak.read_table(path)
+    check(ak.hierarchical(table.sizes, case["facets"]), table, case)
+
+
+def test_reference_counts_and_grid():
+    for case in FACES["small"]:
+        check(case["model"], case["counts"], case)
+    for case in FACES["grid"]:
+        check(ak.graphical(networkx.grid_2d_graph(4, 4)), ak.table(cases=case["cases"]), case)
+
+
+def one_program(model, counts):
+    """The face by one floating-point program over all cells."""
+    matrix, count = model.matrix.astype(float), model.size
+    bounds = [(None, None) if n else (0, None) for n in counts] + [(0, 1)] * count
+    equations = np.hstack([matrix, matrix])
+    solved = linprog(
+        [0] * count + [-1] * count, A_eq=equations, b_eq=0 * matrix[:, 0], bounds=bounds
+    )
+    return solved.x[count:] > 0.5
+
+
+@st.composite
+def complexes(draw):
+    shape = draw(st.lists(st.integers(2, 3), min_size=3, max_size=5))
+    faces = [f for k in (2, 2, 2, 3) for f in combinations(range(len(shape)), k)]
+    return ak.hierarchical(shape, draw(st.lists(st.sampled_from(faces), min_size=2, max_size=8)))
+
+
+@st.composite
+def with_data(draw, models):
+    model, rng = draw(models), np.random.default_rng(draw(st.integers(0, 10**6)))
+    cases = rng.integers(model.size, size=rng.integers(1, 2 * model.rank + 1))
+    return model, np.bincount(cases, minlength=model.size)
+
+
+@settings(max_examples=250)
+@given(with_data(complexes() | toric_models | restricted_models(toric_models)))
+def test_faces_agree_with_one_program(pair):
+    model, counts = pair
+    face, inside = ak.facial_set(model, counts), one_program(model, counts)
+    assert [state in face for state in model.states] == inside.tolist()
+    assert (face.size, face.rank) == (inside.sum(), integers.rank(model.matrix[:, inside]))
+    assert ak.verify(face.certificate, counts).df == face.df
+    assert bool(face.explanation) != face.mle_exists
+    for state, column, alive in zip(model.states, model.matrix.T, inside):
+        terms = face.inequality.items()
+        if face.tree is None:
+            value = sum(c * column[row] for row, c in terms)
+        else:
+            value = sum(c for cell, c in terms if all(state[v] == x for v, x in cell))
+        assert value == 0 if alive else value > 0
+
+
+def test_faces_that_no_empty_margin_causes():
+    rng, subtle = np.random.default_rng(0), 0
+    model = ak.hierarchical([3, 2, 3, 2], "[12][23][34][14]")
+    for _ in range(150):
+        counts = np.bincount(rng.integers(model.size, size=14), minlength=model.size)
+        face = ak.facial_set(model, counts)
+        assert face.size == one_program(model, counts).sum()
+        subtle += any("rule out" in line for line in face.explanation)
+    assert subtle > 10
+
+
+@given(with_data(complexes()))
+def test_bounds_bracket_the_face(pair):
+    face, bounds = ak.facial_set(*pair), marginal.face_bounds(*pair, cells=12)
+    assert bounds.inner_size <= face.size <= bounds.outer_size
+    assert bounds.mle_exists in (None, face.mle_exists)
+    assert all(bounds.contains(x) in (None, x in face) for x in pair[0].states)
+
+
+def test_a_wide_complex():
+    model, rng = ak.interaction([2] * 30, 2), np.random.default_rng(0)
+    plenty = ak.table(cases=rng.integers(2, size=(600, 30)))
+    assert ak.verify(ak.facial_set(model, plenty).certificate, plenty).mle_exists
+    few = ak.table(cases=plenty.cells[::40], sizes=[2] * 30)
+    with pytest.raises(ak.TooLargeError, match="face_bounds"):
+        ak.facial_set(model, few)
+    assert marginal.face_bounds(model, few, cells=16).mle_exists is False
+
+
+def test_damaged_face_certificates():
+    model = ak.hierarchical([2] * 4, "[12][23][34][14]")
+    counts = [0] * 6 + [1] * 10
+    good = ak.facial_set(model, counts).certificate
+    changes = {
+        "proves": {"claim": good["claim"] | {"df": good["claim"]["df"] + 1}},
+        "no clique holds": {"model": "interaction([2]*4, 2)"},
+        "not tight": {"evidence": good["evidence"] | {"observed": [[0, 0, 0, 0]]}},
+        "not positive": {
+            "evidence": good["evidence"]
+            | {"multipliers": [0] * len(good["evidence"]["multipliers"])}
+        },
+        "running intersection": {
+            "evidence": good["evidence"] | {"cliques": [[0, 1], [1, 2], [2, 3], [0, 3]]}
+        },
+    }
+    for cause, change in changes.items():
+        with pytest.raises(ak.CertificateError, match=cause):
+            ak.verify(good | change)
+    with pytest.raises(ak.CertificateError, match="not those of the table"):
+        ak.verify(good, [1] * 16)
+
+
+positive_models = (
+    complexes() | log_linear_models(weights=(1, 2, "1/3")) | restricted_models(complexes())
+)
+
+
+@given(with_data(positive_models))
+def test_the_estimate_has_the_margins_and_lies_in_the_model(pair):
+    model, counts = pair
+    estimate = pickle.loads(pickle.dumps(ak.mle(model, counts)))
+    fitted, alive = np.array(estimate.fitted), np.array([x in estimate.face for x in model.states])
+    assert ((fitted > 0) == alive).all()
+    error = abs(model.matrix @ (fitted - counts)).max()
+    assert error == 0 if estimate.status == "exact" else max(error, estimate.residual) < 1e-7
+    logs = np.log((fitted / np.array(model.weights or 1, dtype=object))[alive].astype(float))
+    rows = model.matrix[:, alive].T.astype(float)
+    assert abs(rows @ np.linalg.lstsq(rows, logs)[0] - logs).max() < 1e-6
+
+
+@needs("Rscript")
+def test_the_estimate_matches_r():
+    script = "x <- loglin(HairEyeColor, list(1:2, 2:3, c(1, 3)), fit=TRUE, eps=1e-10, iter=999, print=FALSE)"
+    output = subprocess.check_output(
+        ["Rscript", "-e", f"{script}; cat(sprintf('%.10f', aperm(x$fit)))"]
+    )
+    levels = {
+        "Hair": ["Black", "Brown", "Red", "Blond"],
+        "Eye": ["Brown", "Blue", "Hazel", "Green"],
+        "Sex": ["Male", "Female"],
+    }
+    table = ak.read_table(ROOT / "data" / "haireyecolor.csv", levels=levels)
+    fitted = ak.mle(ak.interaction(table.sizes, 2), table).fitted
+    assert fitted == pytest.approx(list(map(float, output.split())), abs=1e-7)
+
+
+@given(st.lists(st.integers(0, 40), min_size=4, max_size=4).filter(any))
+def test_fishers_test(counts):
+    result = ak.exact_test(ak.independence([2, 2]), counts)
+    assert float(result.p_value) == pytest.approx(fisher_exact(np.reshape(counts, (2, 2))).pvalue)
+
+
+@given(
+    with_data(positive_models.filter(lambda model: model.size <= 8)).filter(
+        lambda pair: pair[1].sum() <= 5
+    )
+)
+def test_fibres_and_tests_by_brute_force(pair):
+    model, counts = pair
+    cases = combinations(range(model.size + counts.sum() - 1), counts.sum())
+    tables = [np.bincount(np.array(c) - np.arange(len(c)), minlength=model.size) for c in cases]
+    same = sorted(tuple(t.tolist()) for t in tables if not (model.matrix @ (t - counts)).any())
+    assert list(ak.fiber(model, counts)) == same
+
+    def mass(table):
+        return prod(
+            Fraction(w) ** x / factorial(x)
+            for w, x in zip(model.weights or [1] * model.size, table)
+        )
+
+    tail = sum(mass(t) for t in same if mass(t) <= mass(counts.tolist()))
+    assert ak.exact_test(model, counts).p_value == tail / sum(map(mass, same))
+
+
+def test_the_chain_agrees_with_enumeration(monkeypatch):
+    model, counts = ak.independence([3, 3]), [7, 2, 3, 4, 6, 2, 3, 4, 6]
+    exact = ak.exact_test(model, counts)
+    monkeypatch.setattr("algkron.marginal.testing._BUDGET", 0)
+    sampled = ak.exact_test(model, counts, steps=50_000)
+    assert (exact.status, sampled.status) == ("exact", "numerical")
+    assert abs(sampled.p_value - exact.p_value) < 4 * sampled.standard_error < 0.05
+    assert sampled == ak.exact_test(model, counts, steps=50_000)
+
+
+def test_structural_zeros():
+    whole = ak.independence([3, 3])
+    model = ak.restrict(whole, [x for x in whole.states if x[0] != x[1]])
+    assert ak.markov_basis(model).degrees == {3: 1}
+    assert ak.dimension(model).value == 4
+    assert ak.fiber(model, [[0, 1, 0], [0, 0, 1], [1, 0, 0]]).size == 2
+    assert ak.facets(model).counts == {"marginal": 0, "cycle": 0, "other": 9}
+    with pytest.raises(ak.InputError, match="no state of the model"):
+        ak.mle(model, np.ones((3, 3), dtype=int))
+
+
+@pytest.mark.parametrize("case", reference("facets")["cases"], ids=lambda case: case["model"])
+def test_reference_facets(case):
+    model = ak.parse_model(case["model"])
+    found = ak.facets(model)
+    assert (len(found), model.rank - 1) == (case["facets"], case["dimension"])
+    assert found.counts == {kind: case[kind] for kind in found.counts}
+    for facet in found[::7]:
+        slack = np.dot(facet.coefficients, model.matrix)
+        assert slack.min() == 0
+        assert integers.rank(model.matrix[:, slack == 0]) == model.rank - 1
+
+
+@given(complexes().filter(lambda model: model.rank <= 14))
+def test_splitting_finds_the_same_facets(model):
+    whole = ak.facets(ak.log_linear(model.matrix))
+    assert sorted(f.coefficients for f in ak.facets(model)) == sorted(f.coefficients for f in whole)
+
+
+def test_vertices_and_moments():
+    model = ak.log_linear([[0, 1, 3, 3]])
+    assert marginal.vertices(model) == ((1, 0), (1, 3))
+    assert marginal.moment_map(model, ["1/2", "1/4", 0, "1/4"]) == (1, 1)
+    assert set(marginal.vertices(ak.independence([2, 2]))) == set(product([1], [0, 1], [0, 1]))
+
+
+def test_commands(tmp_path):
+    proof = tmp_path / "face.json"
+    output = run(
+        "face", TITANIC, "--facets", "[Class Sex][class Age]", "--certificate", proof
+    ).stdout
+    assert "summed over Survived" in output
+    assert "no case has Class = Crew and Age = Child" in output
+    assert run("verify", proof, "--table", TITANIC).exit_code == 0
+    assert json.loads(run("face", TITANIC, "--facets", "[13][24]", "--json").stdout)["size"] == 28
+    assert "bounds only" in run("face", TITANIC, "--facets", "[13]", "--bounds").stdout
+    assert "'Deck'" in run("face", TITANIC, "--facets", "[Deck Sex]").stderr
+    assert (
+        json.loads(run("facets", "interaction([2]*4, 2)", "--json").stdout)["counts"]["other"] == 16
+    )

@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT
+
+import algkron as ak
+
+CLEAN = "Sex,Age,Freq\nm,10,3\nf,9,1\nf,10,2\n"
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "t.csv").write_text(text, encoding="utf-8", newline="")
+    return ak.read_table(tmp_path / "t.csv", **options)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace(",", "\t"),
+        "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
+        CLEAN.replace(",", " , ").replace("Freq", "COUNT"),
+        "A survey, in two parts\n\n" + CLEAN + ",,\n\n",
+        "A survey,,\n,,\n" + CLEAN.replace("\n", ",,\n"),
+        '"","Sex","Age","Freq"\n"1","m",10,3\n"2","f",9,1\n"3","f",10,2\n"4","m",9,0\n',
+        '"Sex" "Age" "Freq"\n"1" "m" 10 3\n"2" "f" 9 1\n"3" "f" 10 2e0\n',
+        "Sex,Age,n\nm,10,3\nf,9,1\nf,10.0,2\n",
+        "Freq,Sex,Age\n3.0,m,10\n1,f,9\n1,f,10\n1,f,10",
+        "Sex,Age\nm,10\nm,10\nf,9\nm,10\nf,10\nf,10\n",
+    ],
+)
+def test_files_as_people_save_them(tmp_path, text):
+    table = read(tmp_path, text)
+    assert table.levels == {"Sex": ["f", "m"], "Age": [9, 10]}
+    assert table.array().tolist() == [[1, 2], [0, 3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN + "m,9,-1\n", "line 5 is negative"),
+        (CLEAN + "m,9,0.5\n", "line 5 is fractional"),
+        (CLEAN + "m,9,1.000\n", "ambiguous"),
+        (CLEAN + "m,9\n", "line 5 is ragged"),
+        (CLEAN + "m,9,1,1\n", "line 5 is ragged"),
+        (CLEAN + "NA,,4\n", "2 values are missing, in 1 rows.*line 5.*drop_missing"),
+        (CLEAN + "M,9,1\n", "letter case"),
+        (CLEAN + CLEAN, "line 5 repeats line 1"),
+        (CLEAN.replace("Freq", "score"), "'score' a count or a variable"),
+        ("a,b,c\n0,0,1\n0,1,0\n1,0,1\n1,1,1\n", "'c' a count or a variable"),
+        ("", "empty"),
+        ("a,b\n", "empty"),
+        ("a,Freq\nx,0\n", "empty"),
+        ("a,a\nx,y\n", "two columns"),
+        ("m,old\nf,old\nm,young\n", "add a header"),
+    ],
+)
+def test_unclear_files_name_the_cause(tmp_path, text, cause):
+    with pytest.raises(ak.InputError, match=cause):
+        read(tmp_path, text)
+
+
+def test_options(tmp_path):
+    text = "Sex,Age,score\nm,10,3\nF,9,1\nf,NA,2\n"
+    levels = {"sex": ["m", "f", "x"]}
+    table = read(tmp_path, text, count="score", drop_missing=True, levels=levels)
+    assert table.array().tolist() == [[0, 3], [1, 0], [0, 0]]
+    assert read(tmp_path, text, count=False, variables=["Sex"], levels=levels).total == 3
+    assert read(tmp_path, "A,B\nNA,x\nEU,y\n", missing=[""]).levels["A"] == ["EU", "NA"]
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "data").glob("*.csv")), ids=lambda path: path.name)
+def test_a_dataframe_reads_like_its_file(path):
+    frame = pd.read_csv(path)
+    assert ak.table(frame) == ak.read_table(path)
+    assert ak.table(frame).total == frame.iloc[:, -1].sum()
+
+
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 299), st.integers(0, 2)), min_size=1))
+def test_cases_and_counts_agree(cases):
+    dense = np.zeros((2, 300, 3), dtype=int)
+    np.add.at(dense, tuple(np.transpose(cases)), 1)
+    sizes = {"a": 2, "b": 300, "c": 3}
+    table = ak.table(cases=cases, sizes=sizes)
+    assert table == ak.table(dense, sizes=sizes) == ak.table(dict(table.items()), sizes=sizes)
+    assert table.margin(["c", "a"]).array().tolist() == dense.sum(axis=1).T.tolist()
+
+
+@pytest.mark.parametrize(
+    ("job", "cause"),
+    [
+        (lambda: ak.table([[1, -1]]), r"at \[0, 1\] is negative"),
+        (lambda: ak.table([1, "1/2"]), "fractional"),
+        (lambda: ak.table([[1, 2], [3]]), "ragged"),
+        (lambda: ak.table([0, 0]), "empty"),
+        (lambda: ak.table(cases=[[0, 2]], sizes=[2, 2]), "does not fit"),
+        (lambda: ak.facial_set(ak.saturated({"Deck": 2}), ROOT / "data" / "titanic.csv"), "'Deck'"),
+        (lambda: ak.facial_set(ak.independence([2, 3]), [[1, 2], [3, 4]]), "2 levels in the table"),
+    ],
+)
+def test_bad_tables(job, cause):
+    with pytest.raises(ak.InputError, match=cause):
+        job()
