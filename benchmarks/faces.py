@@ -33,7 +33,8 @@ def main() -> None:
                 f"5x10 grid, {count} cases, with verify",
                 "import networkx, numpy\n"
                 f"data = table(cases=numpy.load({str(path)!r}), sizes=[2] * 50)\n"
-                "verify(facial_set(graphical(networkx.grid_2d_graph(5, 10)), data).certificate, data)",
+                "grid = graphical(networkx.grid_2d_graph(5, 10))\n"
+                "verify(facial_set(grid, data).certificate, data)",
             )
         for count in (250_000, 1_000_000):
             cases = np.random.default_rng(0).integers(3, size=(count, 20))
@@ -62,7 +63,8 @@ def main() -> None:
         report_isolated(
             f"a tree on the variables of {Path(path).name}, with verify",
             f"data = read_table({path!r}); names = list(data.sizes)\n"
-            "tree = graphical([(names[i], names[(i - 1) // 2]) for i in range(1, len(names))], data.sizes)\n"
+            "edges = [(names[i], names[(i - 1) // 2]) for i in range(1, len(names))]\n"
+            "tree = graphical(edges, data.sizes)\n"
             "verify(facial_set(tree, data).certificate, data)",
         )
 

@@ -183,15 +183,14 @@ network_models = (
 
 
 @st.composite
-def restricted_models(
-    draw, whole=toric_models | kronecker_models | combined_models() | network_models
-):
+def restricted_models(draw, whole):
     model = draw(whole)
     return ak.restrict(model, draw(st.sets(st.sampled_from(list(model.states)), min_size=1)))
 
 
+whole_models = toric_models | kronecker_models | combined_models() | network_models
 models = (
-    restricted_models()
+    restricted_models(whole_models)
     | toric_models
     | kronecker_models
     | combined_models()

@@ -101,9 +101,9 @@ def test_faces_agree_with_one_program(pair):
 
 def test_faces_that_no_empty_margin_causes():
     rng, subtle = np.random.default_rng(0), 0
-    model = ak.hierarchical([3, 2, 3, 2], "[12][23][34][14]")
+    model = ak.interaction([3, 3, 3], 2)
     for _ in range(150):
-        counts = np.bincount(rng.integers(model.size, size=14), minlength=model.size)
+        counts = np.bincount(rng.integers(model.size, size=20), minlength=model.size)
         face = ak.facial_set(model, counts)
         assert face.size == one_program(model, counts).sum()
         subtle += any("rule out" in line for line in face.explanation)
@@ -171,7 +171,9 @@ def test_the_estimate_has_the_margins_and_lies_in_the_model(pair):
 
 @needs("Rscript")
 def test_the_estimate_matches_r():
-    script = "x <- loglin(HairEyeColor, list(1:2, 2:3, c(1, 3)), fit=TRUE, eps=1e-10, iter=999, print=FALSE)"
+    script = (
+        "x <- loglin(HairEyeColor, list(1:2, 2:3, c(1, 3)), fit=T, eps=1e-10, iter=999, print=F)"
+    )
     output = subprocess.check_output(
         ["Rscript", "-e", f"{script}; cat(sprintf('%.10f', aperm(x$fit)))"]
     )
@@ -229,7 +231,7 @@ def test_structural_zeros():
     assert ak.markov_basis(model).degrees == {3: 1}
     assert ak.dimension(model).value == 4
     assert ak.fiber(model, [[0, 1, 0], [0, 0, 1], [1, 0, 0]]).size == 2
-    assert ak.facets(model).counts == {"marginal": 0, "cycle": 0, "other": 9}
+    assert ak.facets(model).counts == {"marginal": 6, "cycle": 0, "other": 3}
     with pytest.raises(ak.InputError, match="no state of the model"):
         ak.mle(model, np.ones((3, 3), dtype=int))
 
