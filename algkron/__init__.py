@@ -1,6 +1,6 @@
 """Exact algebraic statistics, with certificates that anyone can recheck."""
 
-from algkron import limits
+from algkron import limits, plot
 from algkron.certificates import verify
 from algkron.dimensions import dimension, identifiability, tropical_dimension
 from algkron.errors import AlgkronError, CertificateError, InputError, TooLargeError
@@ -26,6 +26,7 @@ from algkron.models.toric import log_linear
 from algkron.models.undirected import factor_graph, mps, tensor_network
 from algkron.models.veronese import segre_veronese, veronese
 from algkron.ranks import jacobian, jacobian_rank
+from algkron.sweeps import sweep
 from algkron.tables import read_table, table
 from algkron.threshold import modes, strong_modes, threshold_code, threshold_functions
 from algkron.toric import (
@@ -83,6 +84,7 @@ __all__ = [
     "mps",
     "parametrization",
     "parse_model",
+    "plot",
     "rbm",
     "read_table",
     "restrict",
@@ -90,6 +92,7 @@ __all__ = [
     "secant",
     "segre_veronese",
     "strong_modes",
+    "sweep",
     "table",
     "tensor_network",
     "threshold_code",

@@ -26,6 +26,7 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "matrix": 4 * 10**8,
         "work": 4 * 10**9,
         "scan": 4 * 10**8,
+        "cases": 10**6,
         "cells": 300_000,
         "polytope": 25,
         "degree": 150,

@@ -50,6 +50,11 @@ def test_files_as_people_save_them(tmp_path, text):
         (CLEAN + CLEAN, "line 5 repeats line 1"),
         (CLEAN.replace("Freq", "score"), "'score' a count or a variable"),
         ("a,b,c\n0,0,1\n0,1,0\n1,0,1\n1,1,1\n", "'c' a count or a variable"),
+        (CLEAN + "Total,10,6\n", "add up the others"),
+        ('A,B,N\na,x,"1,200"\na,y,11\nb,x,12\n', "'1,200' in line 2 is not a number"),
+        ("deaths,A,B\n30,a,x\n11,a,y\n12,b,x\n35,b,y\n", "'deaths' a count"),
+        ("A,B,deaths\na,x,30\na,y,11\nb,x,12\nb,y,35\na,x,20\n", "'deaths' a count"),
+        ("Sex,Frequency,n\nm,1,30\nm,2,11\nf,1,12\nf,2,35\n", "a count or a variable"),
         ("", "empty"),
         ("a,b\n", "empty"),
         ("a,Freq\nx,0\n", "empty"),
@@ -60,6 +65,38 @@ def test_files_as_people_save_them(tmp_path, text):
 def test_unclear_files_name_the_cause(tmp_path, text, cause):
     with pytest.raises(ak.InputError, match=cause):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "sizes", "total"),
+    [
+        ("n_obs,A,B\n30,a,x\n11,a,y\n12,b,x\n", {"A": 2, "B": 2}, 53),
+        ("A,B,n\n1,1,3\n1,2,1\n2,2,2\n3,1,1\n3,3,3\n", {"A": 3, "B": 3}, 10),
+        ("Survey, Oslo\nSex,Smokes\nm,y\nm,n\nf,y\nf,n\n", {"Sex": 2, "Smokes": 2}, 4),
+        ("Table 1,Smoking,\nA,B,C\nm,y,u\nf,n,u\n", {"A": 2, "B": 2, "C": 1}, 2),
+        ('"am" "vs"\n"Fiat 1" 0 1\n"Ford" 1 1\n"Audi" 0 1\n', {"am": 2, "vs": 1}, 3),
+        (",A,B\n0,a,x\n1,b,y\n0,a,x\n", {"A": 2, "B": 2}, 3),
+        ("Code,B\n1.1,x\n1.10,y\n1.1,y\n1.10,y\n", {"Code": 2, "B": 2}, 4),
+        ("a,b,c,d,e,f\n0,1,0,1,1,0\n1,1,0,0,1,1\n1,0,1,0,0,1\n", dict.fromkeys("abcdef", 2), 3),
+    ],
+)
+def test_files_that_are_easy_to_misread(tmp_path, text, sizes, total):
+    table = read(tmp_path, text)
+    assert (table.sizes, table.total) == (sizes, total)
+
+
+def test_pandas_labels_are_kept():
+    frame = pd.DataFrame({"A": list("aaaaabbbbbab"), "B": list("xxxxxyyyyyyx")})
+    assert (
+        ak.table(frame.value_counts())
+        == ak.table(frame)
+        == ak.table(pd.crosstab(frame.A, frame.B).stack())
+    )
+    model = ak.independence([2, 2])
+    assert ak.exact_test(model, frame.value_counts()) == ak.exact_test(model, frame)
+    frame["A"] = pd.Categorical(frame.A, ["b", "c", "a"])
+    frame.insert(0, "Unnamed: 0", range(12))
+    assert ak.table(frame).levels == {"A": ["b", "c", "a"], "B": ["x", "y"]}
 
 
 def test_options(tmp_path):

@@ -11,6 +11,7 @@ from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.models.base import Model
 from algkron.models.text import parse_model
 from algkron.tables.building import observe
+from algkron.typeset import Typeset
 
 _KINDS = {
     "dimension": dimension.check,
@@ -21,7 +22,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Claim(Mapping[str, Any]):
+class Claim(Typeset, Mapping[str, Any]):
     """A checked claim. It equals the certificate's `claim`, whose fields are attributes too."""
 
     kind: str

@@ -1,8 +1,11 @@
 """The `algkron` command."""
 
+import io
+import sys
+
 import click
 
-from algkron.cli import dimensions, implicit, marginal, toric
+from algkron.cli import dimensions, implicit, marginal, sweeps, toric
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -13,7 +16,15 @@ def main() -> None:
     Exit status: 0 done; 1 a claim is refuted or a certificate rejected; 2 bad input or
     too large; 3 a claim is undecided.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Labels may be beyond the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for _command in [*dimensions.COMMANDS, *toric.COMMANDS, *implicit.COMMANDS, *marginal.COMMANDS]:
+for _command in [
+    *dimensions.COMMANDS,
+    *toric.COMMANDS,
+    *implicit.COMMANDS,
+    *marginal.COMMANDS,
+    *sweeps.COMMANDS,
+]:
     main.add_command(_command)

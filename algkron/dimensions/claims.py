@@ -10,6 +10,7 @@ from algkron.dimensions.search import dimension
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.text import parse_model
+from algkron.typeset import Typeset
 
 FORMAT = 1
 
@@ -17,7 +18,7 @@ Outcome = Literal["proved", "probable", "refuted", "undecided"]
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(Typeset):
     """What became of one claim. `result` is None if the model is too large."""
 
     model: str

@@ -19,10 +19,11 @@ from algkron.exact.modular import random_prime
 from algkron.exact.sparse import primitive
 from algkron.models.text import as_model
 from algkron.ranks.sampling import find_witness
+from algkron.typeset import Typeset
 
 
 @dataclass(frozen=True, repr=False)
-class Identifiability:
+class Identifiability(Typeset):
     """The generic fibre of a parametrization. True in an `if` when that fibre is finite.
 
     `status` is that of `fiber_dimension`; with "bounds" it is an upper bound. The lists of

@@ -11,10 +11,11 @@ from algkron.errors import InputError, brief
 from algkron.exact import cones, expressions, inputs, integers, simplex
 from algkron.exact.expressions import Expression, Operation
 from algkron.exact.sparse import Sparse
+from algkron.typeset import Typeset
 
 
 @dataclass(frozen=True, repr=False)
-class Threshold:
+class Threshold(Typeset):
     """The stochastic complexity grows like `value`·log n − (`multiplicity` − 1)·log log n."""
 
     value: Fraction

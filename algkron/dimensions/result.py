@@ -5,12 +5,13 @@ from typing import Literal
 
 from algkron.certificates.format import Json
 from algkron.models.base import Model
+from algkron.typeset import Typeset, words
 
 Status = Literal["proved", "probable", "bounds"]
 
 
 @dataclass(frozen=True, repr=False)
-class Dimension:
+class Dimension(Typeset):
     """The dimension lies between `value` and `upper`, and `certificate` proves that much.
 
     `status` is "proved" if the two are equal. It is "probable" if `value` is the dimension
@@ -46,3 +47,10 @@ class Dimension:
 
     def __repr__(self) -> str:
         return f"{self.model.title}: {self.summary}"
+
+    def _latex_lines(self) -> list[str]:
+        name, remark = words(self.model.title, "texttt"), self.summary[self.summary.index("(") :]
+        formula = rf"\dim {name} = {self.value}"
+        if self.status == "bounds":
+            formula = rf"{self.value} \le \dim {name} \le {self.upper}"
+        return [rf"{formula} \quad {words(remark)}"]

@@ -7,10 +7,11 @@ from algkron.dimensions.result import Dimension, Status
 from algkron.dimensions.search import dimension
 from algkron.models.combinations import mixture
 from algkron.models.hierarchical import independence
+from algkron.typeset import Typeset
 
 
 @dataclass(frozen=True, repr=False)
-class GenericRank:
+class GenericRank(Typeset):
     """`filling` shows that `value` terms are enough, and `short` that one fewer is not.
 
     `short` is None if counting parameters shows that.

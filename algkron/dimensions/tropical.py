@@ -18,12 +18,13 @@ from algkron.models.kronecker import Kronecker
 from algkron.tropical.inference import as_kronecker
 from algkron.tropical.search import find_slicing
 from algkron.tropical.theorems import ball_theta, theorem_22
+from algkron.typeset import Typeset
 
 _WRITTEN = 2 * 10**6  # entries of a tropical matrix up to which a construction's Θ is written out
 
 
 @dataclass(frozen=True, repr=False)
-class TropicalDimension:
+class TropicalDimension(Typeset):
     """The tropical dimension lies from `value` to `upper`, as `certificate` proves."""
 
     model: Model

@@ -7,9 +7,9 @@ from typing import Any
 from algkron.ideals import text
 from algkron.ideals.text import Polynomial
 from algkron.lazy import Lazy
+from algkron.typeset import Typeset, words
 
 _SHOWN = 12  # generators printed in full
-_TERMS = 40
 
 
 class Generators(Lazy[Any]):
@@ -37,7 +37,7 @@ class Generators(Lazy[Any]):
 
 
 @dataclass(frozen=True, repr=False)
-class Ideal:
+class Ideal(Typeset):
     """Minimal generators, and how many there are of each degree.
 
     If `complete` is false they generate the ideal only up to `max_degree`; otherwise
@@ -72,10 +72,13 @@ class Ideal:
         extent = f"complete: {self.reason}" if self.complete else f"up to degree {self.max_degree}"
         return f"Ideal with {text.tally(self.degrees, 'generator')}; {extent}"
 
+    def _shown(self, latex: bool) -> list[str]:
+        polynomials = self.generators.polynomials
+        numbers = range(len(polynomials) if len(polynomials) <= _SHOWN else 3)
+        return text.excerpt(polynomials, numbers, self.generators.names, latex)
+
     def __repr__(self) -> str:
-        polynomials, names = self.generators.polynomials, self.generators.names
-        lines = [self.summary]
-        for terms in polynomials[: _SHOWN if len(polynomials) <= _SHOWN else 3]:
-            more = f" + ... ({len(terms):,} terms)" if len(terms) > _TERMS else ""
-            lines.append(text.polynomial(terms[: 3 if more else None], names) + more)
-        return "\n  ".join(lines + ["..."] * (len(polynomials) > _SHOWN))
+        return "\n  ".join([self.summary, *self._shown(latex=False)])
+
+    def _latex_lines(self) -> list[str]:
+        return [words(self.summary), *self._shown(latex=True)]

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from flint import fmpz
 
 from algkron.errors import InputError, brief
+from algkron.typeset import words
 
 Monomial = tuple[tuple[int, int], ...]
 """Pairs of a variable's position and its exponent."""
@@ -16,6 +17,7 @@ Polynomial = tuple[tuple[int, Monomial], ...]
 """Pairs of a coefficient and a monomial."""
 
 FORMATS = ("macaulay2", "singular", "latex")
+_PRINTED_TERMS, _TYPESET_TERMS = 40, 8
 
 
 def polynomial(terms: Polynomial, names: Sequence[str], latex: bool = False) -> str:
@@ -66,6 +68,23 @@ def ideal(polynomials: Iterable[Polynomial], names: Sequence[str], format: str) 
     yield head + next(lines, zero)
     yield from (between + line for line in lines)
     yield tail
+
+
+def excerpt(
+    polynomials: Sequence[Polynomial], numbers: Iterable[int], names: Sequence[str], latex: bool
+) -> list[str]:
+    """Write some of the polynomials for a reader, cutting long ones short."""
+    names = list(map(latex_name, names)) if latex else names
+    indent, dots = (r"\quad ", r"\dots") if latex else ("", "...")
+    lines = []
+    for terms in (polynomials[i] for i in numbers):
+        if len(terms) <= (_TYPESET_TERMS if latex else _PRINTED_TERMS):
+            lines.append(indent + polynomial(terms, names, latex))
+        else:
+            count = f" ({len(terms):,} terms)"
+            start = polynomial(terms[:3], names, latex)
+            lines.append(f"{indent}{start} + {dots}{words(count) if latex else count}")
+    return lines + [indent + dots] * (len(lines) < len(polynomials))
 
 
 def tally(degrees: dict[int, int], noun: str) -> str:

@@ -21,6 +21,7 @@ from algkron.models.toric import Toric
 from algkron.toric.moves import Moves
 from algkron.toric.problem import Problem
 from algkron.toric.result import Binomials
+from algkron.typeset import Typeset
 
 Status = Literal["proved", "probable"]
 
@@ -33,7 +34,7 @@ def _how(status: Status) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Degree:
+class Degree(Typeset):
     """The degree of a model's Zariski closure. No bound on a probable one's error is proved."""
 
     model: Model
@@ -61,7 +62,7 @@ def degree(model: Any, *, seed: int | None = None) -> Degree:
 
 
 @dataclass(frozen=True, repr=False)
-class Membership:
+class Membership(Typeset):
     """Whether a point is in the Zariski closure, which is also the truth value."""
 
     value: bool

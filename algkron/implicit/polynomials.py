@@ -17,6 +17,7 @@ from algkron.implicit.kernels import value_at
 from algkron.models.base import Model
 from algkron.models.cone import cone, gradings
 from algkron.models.text import as_model
+from algkron.typeset import Typeset
 
 
 def as_polynomial(form: Form) -> Polynomial:
@@ -52,7 +53,7 @@ def _read(source: Any, model: Model) -> tuple[Form, int]:
 
 
 @dataclass(frozen=True, repr=False)
-class Vanishing:
+class Vanishing(Typeset):
     """True if the polynomial vanishes. If not, it has `value` at the model's point `witness`."""
 
     vanishes: bool

@@ -20,10 +20,11 @@ from algkron.models.hierarchical import Hierarchical
 from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.variables import Face, maximal, read_facets
 from algkron.tables.sparse import Table, distinct_rows
+from algkron.typeset import Typeset
 
 
 @dataclass(frozen=True, repr=False)
-class FaceBounds:
+class FaceBounds(Typeset):
     """The face has from `inner_size` to `outer_size` states. `mle_exists` is None if unknown."""
 
     model: Hierarchical

@@ -14,13 +14,14 @@ from algkron.marginal import data
 from algkron.marginal.faces import FacialSet, facial_set
 from algkron.models.junction import JunctionTree
 from algkron.tables.sparse import Table
+from algkron.typeset import Typeset
 
 _TOLERANCE = 1e-12  # of a margin, as a share of the cases
 _SWEEPS = 20_000
 
 
 @dataclass(frozen=True, repr=False)
-class Estimate:
+class Estimate(Typeset):
     """The distribution in the model's closure that has the data's margins.
 
     With `status` "exact" its values are fractions. With "numerical" they are floats, and

@@ -23,6 +23,7 @@ from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.states import Product, State
 from algkron.models.toric import Toric
 from algkron.tables.sparse import Table
+from algkron.typeset import Typeset
 
 PRIME = 1048573  # Any prime can prove that a rank is full.
 _SMALL = 20_000  # cells up to which the linear program is not worth avoiding
@@ -30,7 +31,7 @@ _BLOCK = 2000  # cells of independent pieces that are solved together
 
 
 @dataclass(frozen=True, repr=False)
-class FacialSet:
+class FacialSet(Typeset):
     """The smallest face of the marginal polytope that holds the data's margins.
 
     It has `size` states, whose statistics have rank `rank`, and `df` is the difference.

@@ -16,8 +16,9 @@ from algkron.models.hierarchical import Hierarchical
 from algkron.models.restriction import RestrictedToric
 from algkron.models.toric import Toric
 from algkron.models.variables import Face, Variables, components, maximal
-from algkron.tables.building import observe
+from algkron.tables.building import is_labelled, observe
 from algkron.tables.sparse import distinct_rows
+from algkron.typeset import Typeset
 
 Kind = Literal["marginal", "cycle", "other"]
 _SHOWN = 40
@@ -42,7 +43,7 @@ def moment_map(model: Any, distribution: Any) -> tuple[Fraction, ...]:
     (Fraction(1, 1), Fraction(1, 2), Fraction(3, 4))
     """
     model = as_toric(model)
-    if inputs.is_sequence(distribution) and not hasattr(distribution, "columns"):
+    if inputs.is_sequence(distribution) and not is_labelled(distribution):
         values = inputs.tensor(distribution, "the distribution")
         distribution = primitive(values.ravel().tolist()).reshape(values.shape)
     table = observe(model, distribution)
@@ -51,7 +52,7 @@ def moment_map(model: Any, distribution: Any) -> tuple[Fraction, ...]:
 
 
 @dataclass(frozen=True, repr=False)
-class Facet:
+class Facet(Typeset):
     """The inequality `coefficients`·(A p) ≥ 0, with A the model's matrix.
 
     For a hierarchical model, `subcomplex` lists the interactions that it involves.
@@ -66,7 +67,7 @@ class Facet:
         return f"{self.kind}: {self.inequality}"
 
 
-class Facets(tuple[Facet, ...]):
+class Facets(Typeset, tuple[Facet, ...]):
     """The facets of a polytope, marginal ones first."""
 
     @property

@@ -15,6 +15,7 @@ from algkron.exact.sparse import primitive
 from algkron.marginal import data, fibers
 from algkron.models.toric import Toric
 from algkron.toric import markov_basis
+from algkron.typeset import Typeset
 
 _BUDGET = 10**7  # of building the fibre: about a second or two
 _VISITS = 5 * 10**6  # cells of all the tables that are enumerated
@@ -23,7 +24,7 @@ _TIE = 1e-8  # log-probabilities this close count as equal in the chain
 
 
 @dataclass(frozen=True, repr=False)
-class ExactTest:
+class ExactTest(Typeset):
     """The chance, given the margins, of a table no more likely than the observed one.
 
     With `status` "exact", `p_value` is a fraction and `tables` the size of the fibre. With

@@ -17,6 +17,7 @@ from algkron.exact.modular import random_prime
 from algkron.exact.rings import Array, Ring, Symbolic
 from algkron.exact.tape import differentiate
 from algkron.models.states import States
+from algkron.typeset import Typeset, words
 
 if TYPE_CHECKING:
     from algkron.models.network import Network
@@ -35,7 +36,7 @@ class Cover(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-class Model(ABC):
+class Model(Typeset, ABC):
     """A rational map φ over ℚ, from parameters to one coordinate for each state.
 
     Models are immutable, and equal when their texts are.
@@ -253,6 +254,14 @@ class Model(ABC):
 
     def __repr__(self) -> str:
         return self._repr
+
+    def _latex_lines(self) -> list[str]:
+        space = rf"\mathbb{{{'P' if self.projective else 'A'}}}"
+        ambient = (
+            self.ambient if self.size < 10**9 else rf"\approx 2^{{{self.size.bit_length() - 1}}}"
+        )
+        source = rf"\mathbb{{A}}^{{{self.parameter_count}}}"
+        return [rf"{words(self.title, 'texttt')} : {source} \dashrightarrow {space}^{{{ambient}}}"]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and repr(self) == repr(other)

@@ -73,21 +73,58 @@ def parse_model(text: str) -> Model:
     >>> parse_model("secant(independence([2]*3 + [3]), k=2)")
     mixture(independence([2, 2, 2, 3]), 2)
     """
+    return parse_template(text, {})
+
+
+def _syntax(text: Any) -> ast.expr:
     if not isinstance(text, str):
-        raise InputError(f"expected a model or its text, got {brief(text)}")
+        raise InputError(f"expected a model's text, got {brief(text)}")
     limits.require("text", len(text), "the length of the model's text")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text.replace("\N{NO-BREAK SPACE}", " ").strip(), mode="eval")
+            return ast.parse(text.replace("\N{NO-BREAK SPACE}", " ").strip(), mode="eval").body
     except (SyntaxError, ValueError) as error:
         problem = getattr(error, "msg", str(error))
         raise InputError(f"cannot read the model {brief(text)}: {problem}") from None
     except (RecursionError, MemoryError):
         raise InputError("the model's text is nested too deeply") from None
-    model = _Reader().value(tree.body, 0)
+
+
+def parse_template(text: str, values: dict[str, Any]) -> Model:
+    """Build a model from a text in which some names stand for values."""
+    model = _Reader(values).value(_syntax(text), 0)
     if not isinstance(model, Model):
         raise InputError(f"{brief(text)} is not a model; write one like 'rbm(4, 2)'")
     return model
+
+
+def check_template(text: Any, variables: list[str]) -> str:
+    """Refuse a template that no values could mend; return it with standard spacing."""
+    tree = _syntax(text)
+    if not isinstance(tree, ast.Call):
+        raise InputError(f"{brief(text)} is not a model; write one like 'rbm(n, m)'")
+    nodes = list(ast.walk(tree))
+    calls = {node.func for node in nodes if isinstance(node, ast.Call)}
+    for function in calls:
+        _constructor(function.id if isinstance(function, ast.Name) else "")
+    names = {node.id for node in nodes if isinstance(node, ast.Name) and node not in calls}
+    for name in sorted(names.symmetric_difference(variables)):
+        if name in variables:
+            raise InputError(f"the template does not use the variable {name}")
+        if name.lower() not in _WORDS:
+            raise InputError(f"the template uses {name}, which has no range")
+    try:
+        return ast.unparse(tree)
+    except RecursionError:
+        raise InputError("the model's text is nested too deeply") from None
+
+
+def _constructor(name: str) -> Callable[..., Model]:
+    if name not in CONSTRUCTORS:
+        close = difflib.get_close_matches(name.lower(), CONSTRUCTORS, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"use one of {', '.join(CONSTRUCTORS)}"
+        raise InputError(f"unknown constructor {name!r}; {hint}")
+    return CONSTRUCTORS[name]
 
 
 def as_model(model: Any) -> Model:
@@ -98,8 +135,8 @@ def as_model(model: Any) -> Model:
 class _Reader:
     """Walks a syntax tree, counting what repetition creates."""
 
-    def __init__(self) -> None:
-        self.created = 0
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values, self.created = values, 0
 
     def value(self, node: ast.AST | None, depth: int) -> Any:
         if depth > MAX_DEPTH:
@@ -108,6 +145,8 @@ class _Reader:
         match node:
             case ast.Constant(value=int() | float() | str() | None as constant):
                 return constant
+            case ast.Name(id=word) if word in self.values:
+                return self.values[word]
             case ast.Name(id=word) if word.lower() in _WORDS:
                 return _WORDS[word.lower()]
             case ast.Name(id=word):
@@ -174,21 +213,18 @@ class _Reader:
         raise InputError("numbers in a model's text combine only with + - * / and **")
 
     def call(self, name: str, node: ast.Call, depth: int) -> Any:
-        if name not in CONSTRUCTORS:
-            close = difflib.get_close_matches(name.lower(), CONSTRUCTORS, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"use one of {', '.join(CONSTRUCTORS)}"
-            raise InputError(f"unknown constructor {name!r}; {hint}")
+        constructor = _constructor(name)
         arguments = self.items(node.args, depth)
         keywords = self.mapping(
             [keyword.arg or "**" for keyword in node.keywords],
             [self.value(keyword.value, depth) for keyword in node.keywords],
         )
-        signature = inspect.signature(CONSTRUCTORS[name])
+        signature = inspect.signature(constructor)
         try:
             signature.bind(*arguments, **keywords)
         except TypeError as error:
             raise InputError(f"{name}({', '.join(signature.parameters)}): {error}") from None
-        return CONSTRUCTORS[name](*arguments, **keywords)
+        return constructor(*arguments, **keywords)
 
 
 def _number(value: Any) -> int | Fraction:

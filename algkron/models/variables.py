@@ -99,7 +99,7 @@ def read_words(words: Any, sizes: tuple[int, ...] | None = None) -> np.ndarray:
             return words.astype(np.int64)
     rows = [
         [
-            inputs.integer(x, "a letter", 0)
+            inputs.integer(x, "a level index", 0)
             for x in (w if isinstance(w, str) else inputs.sequence(w, "a word"))
         ]
         for w in collection(words, "the words")

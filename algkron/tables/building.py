@@ -11,7 +11,7 @@ from algkron.exact import inputs
 from algkron.models.base import Model
 from algkron.models.states import Product
 from algkron.models.variables import Variables, read_sizes, read_words
-from algkron.tables.columns import Column, Options, assemble
+from algkron.tables.columns import Column, Options, assemble, without_row_names
 from algkron.tables.reading import read_table
 from algkron.tables.sparse import Table
 
@@ -38,10 +38,12 @@ def table(
     source = counts if cases is None else cases
     if isinstance(source, Table):
         return source
-    if hasattr(source, "columns") and hasattr(source, "isna"):
-        return _from_frame(
-            source, Options(count if cases is None else False, levels, drop_missing, None)
-        )
+    if is_labelled(source):
+        if sizes is not None:
+            raise InputError("a DataFrame brings its own levels; pass levels=, not sizes=")
+        if not hasattr(source, "columns"):  # A Series of counts, such as value_counts() gives.
+            source, count = source.rename("count of cases").reset_index(), "count of cases"
+        return _from_frame(source, count if cases is None else False, levels, drop_missing)
     variables = None if sizes is None else read_sizes(sizes)
     if cases is None and not isinstance(counts, Mapping):
         values = _read_counts(counts)
@@ -82,21 +84,33 @@ def _read_counts(counts: Any) -> np.ndarray:
     return counts
 
 
-def _from_frame(frame: Any, options: Options) -> Table:
+def is_labelled(data: Any) -> bool:
+    """Tell whether this is a DataFrame, or a Series whose index says which cell is which."""
+    if not hasattr(data, "isna") or not hasattr(data, "index"):
+        return False
+    return hasattr(data, "columns") or data.index.tolist() != list(range(len(data)))
+
+
+def _from_frame(frame: Any, count: Any, levels: Any, drop_missing: bool) -> Table:
     if not frame.size:
         raise InputError("the table is empty: the DataFrame has no rows or no columns")
     if any(name is not None for name in frame.index.names):
         if any(name is not None for name in frame.columns.names):
             raise InputError("this is a cross-tabulation; pass its .to_numpy(), or stack it")
         frame = frame.reset_index()
-    columns = []
+    columns, categories = [], {}
     for name, series in frame.items():
         columns.append(column := Column(name))
         column.extend(
             None if absent else x for x, absent in zip(series.tolist(), series.isna().tolist())
         )
         column.finish(())
-    return assemble(columns, options, lambda row: f"row {row}")[0]
+        if hasattr(series, "cat"):
+            categories[name] = series.cat.categories.tolist()
+    if isinstance(levels, Mapping | None):
+        levels = categories | dict(levels or {})
+    options = Options(count, levels, drop_missing, None)
+    return assemble(without_row_names(columns) or columns, options, lambda row: f"row {row}")[0]
 
 
 def observe(model: Model, data: Any) -> Table:
@@ -109,11 +123,7 @@ def observe(model: Model, data: Any) -> Table:
     if isinstance(data, str | os.PathLike):
         data = read_table(data, variables=names)
     elif not isinstance(data, Table):
-        flat = (
-            inputs.is_sequence(data)
-            and not hasattr(data, "columns")
-            and _read_counts(data).ndim == 1
-        )
+        flat = inputs.is_sequence(data) and not is_labelled(data) and _read_counts(data).ndim == 1
         if flat and len(data) == model.size:
             data = dict(zip(model.states, _read_counts(data).tolist()))
         data = table(data, sizes=levels if isinstance(data, Mapping) else None)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from math import prod
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -29,6 +30,8 @@ _PERHAPS_COUNTS = {
     "obs",
     "observed",
 }
+_TOTALS = {"total", "totals", "sum", "all", "(all)", "grand total"}
+_ROW_NAMES = {"", "rownames", "row.names", "unnamed: 0", "...1"}
 _FEW = 12  # levels of a numeric variable
 _NUMBER = re.compile(r"[+-]?([0-9]{1,300}\.?[0-9]{0,300}|\.[0-9]{1,300})([eE][+-]?[0-9]{1,2})?")
 
@@ -37,7 +40,7 @@ class Column:
     """A column, as the code of each row's label. Labels are stripped; None is missing."""
 
     def __init__(self, name: Any) -> None:
-        self.name = name
+        self.name, self.key = name, str(name).casefold().rstrip(" .:_")
         self._codes: dict[Any, int] = defaultdict()
         self._codes.default_factory = self._codes.__len__
         self._chunks: list[np.ndarray] = []
@@ -50,16 +53,24 @@ class Column:
     def finish(self, missing: Iterable[str]) -> None:
         """Clean the labels, once every row is in."""
         absent = {token.casefold() for token in missing}
-        texts = (" ".join(x.split()) if isinstance(x, str) else x for x in self._codes)
+        texts = (
+            normalize("NFC", " ".join(x.split())) if isinstance(x, str) else x for x in self._codes
+        )
         self.labels = [None if isinstance(x, str) and x.casefold() in absent else x for x in texts]
         self.numbers = [_number(label) for label in self.labels]
         self.is_numeric = all(n is not None or x is None for n, x in zip(self.numbers, self.labels))
         self.codes = np.concatenate(self._chunks)
+        numeric = sum(number is not None for number in self.numbers)
+        self.is_mostly_numeric = 2 * numeric > len(set(self.labels) - {None})
 
     @property
     def values(self) -> set[Any]:
         """The different numbers of a numeric column."""
         return set(self.numbers) - {None}
+
+
+def _folded(label: Any) -> str:
+    return normalize("NFKC", str(label)).casefold().rstrip(".")
 
 
 def _number(label: Any) -> int | Decimal | None:
@@ -110,6 +121,14 @@ def assemble(
         raise InputError("the table is empty: every row has a missing value")
     counts = np.ones(len(complete), dtype=np.int64) if counted is None else _counts(counted, where)
     found = [_levels(column, complete, given.get(column.name), where) for column in columns]
+    for column, (labels, codes) in zip(columns, found) if counted else ():
+        for level in (i for i, label in enumerate(labels) if _folded(label) in _TOTALS):
+            sums = [counts[complete][rows].sum() for rows in (codes == level, codes != level)]
+            if sums[0] == sums[1] and column.name not in given:
+                raise InputError(
+                    f"the rows with {column.name} = {labels[level]} add up the others; delete "
+                    "them, or list that label in levels= if it is a true level"
+                )
     levels = {column.name: labels for column, (labels, _) in zip(columns, found)}
     return Table.of(
         levels, np.column_stack([codes for _, codes in found]), counts[complete]
@@ -145,41 +164,61 @@ def _count_column(columns: list[Column], options: Options) -> Column | None:
         return None
     if options.count is not None:
         return columns[_lookup(columns).position(options.count, "count")]
-    keys = [str(column.name).casefold().strip(" .:_") for column in columns]
-    named = [column for column, key in zip(columns, keys) if key in _COUNTS]
-    if len(named) == 1:
-        return named[0]
     try:
         wanted = _chosen(columns, options.variables)
     except InputError:
         wanted = []  # It is reported once the count column is settled.
-    hinted = [c for c, key in zip(columns, keys) if key in _PERHAPS_COUNTS and c.is_numeric]
-    for column in named or [
-        c for c in dict.fromkeys([*hinted, columns[-1]]) if c.is_numeric and c not in wanted
-    ]:
+    named = [column for column in columns if column.key in _COUNTS]
+    hinted = [
+        column for column in columns if column.is_mostly_numeric and _may_count(column, columns)
+    ]
+    if len(named) == 1 and not set(hinted) - {*named, *wanted}:
+        return named[0]
+    for column in named + [c for c in columns[::-1] if c.is_mostly_numeric and c not in wanted]:
         others = [other for other in columns if other is not column]
         cells = len(distinct_rows(np.column_stack([other.codes for other in others]))[0])
-        repeats = cells < len(column.codes)
-        alike = any(other.is_numeric and column.values <= other.values for other in others)
-        is_grid = cells == prod(len(other.labels) for other in others)
-        if (
-            not named
-            and len(column.values) <= _FEW
-            and ((repeats and (alike or column not in hinted)) or (alike and not is_grid))
-        ):
-            continue
-        if (
-            hinted == [column]
-            and not (named or repeats or alike)
-            and max(column.values, default=0) > 2
-        ):
+        repeats, grid = cells < len(column.codes), prod(len(other.labels) for other in others)
+        if not named and hinted == [column] and not repeats and max(column.values) > 1:
             return column
-        raise InputError(
-            f"is the numeric column {brief(column.name)} a count or a variable? Pass "
-            f"count={column.name!r} (--count) if it holds counts, or count=False (--no-count) "
-            "if each row is one case"
-        )
+        if column in named or column in hinted:
+            unclear = True
+        elif column is columns[-1]:
+            coded = repeats and 2 * len(column.labels) <= len(column.codes)
+            unclear = len(column.labels) > _FEW or not (
+                coded or (_is_alike(column, columns) and (repeats or cells < grid))
+            )
+        else:  # The others list most cells, once each.
+            unclear = not (repeats or hinted or _is_alike(column, columns)) and 2 * cells > grid
+        if unclear:
+            raise InputError(
+                f"is the numeric column {brief(column.name)} a count or a variable? Pass "
+                f"count={column.name!r} (--count) if it holds counts, or count=False (--no-count) "
+                "if each row is one case. A cross-tabulation must be stacked to a cell a row"
+            )
     return None
+
+
+def _is_alike(column: Column, columns: list[Column]) -> bool:
+    """Tell whether another column is coded with the same numbers."""
+    return any(c is not column and c.is_numeric and column.values <= c.values for c in columns)
+
+
+def _may_count(column: Column, columns: list[Column]) -> bool:
+    """Tell whether a column's name suggests counts, and is not just a letter among letters."""
+    if len(column.key) == 1 and _is_alike(column, columns):
+        return column.key == "n" and not any(other.key == "m" for other in columns)
+    return not (_COUNTS | _PERHAPS_COUNTS).isdisjoint(re.split(r"[\W_]+", column.key))
+
+
+def without_row_names(columns: list[Column]) -> list[Column]:
+    """Drop the first columns if they are R's row names or pandas' index."""
+    for start, column in enumerate(columns):
+        whole = all(isinstance(number, int) for number in column.numbers)
+        unique = len(column.labels) == len(column.codes)
+        counting = column.key in ("x", "index") and unique and whole and len(column.codes) > _FEW
+        if not (counting or (column.key in _ROW_NAMES and (unique or whole))):
+            return columns[start:]
+    return []
 
 
 def _counts(column: Column, where: Callable[[int], str]) -> np.ndarray:
@@ -202,8 +241,12 @@ def _levels(
     codes = column.codes[complete]
     used = np.unique(codes).tolist()
 
+    # Codes such as 01 and 1, or 1.1 and 1.10, are different labels, but 1 and 1.0 are not.
+    spellings = {re.sub(r"\.0*$", "", str(x)) for x in column.labels if x is not None}
+    numeric = column.is_numeric and len(spellings) == len(column.values)
+
     def label_of(value: Any) -> Any:
-        number = _number(value) if column.is_numeric else None
+        number = _number(value) if numeric else None
         return (
             str(value) if number is None else number if isinstance(number, int) else float(number)
         )
@@ -213,21 +256,22 @@ def _levels(
     places: dict[Any, int] = {label: i for i, label in enumerate(order)}
     folded: dict[str, list[Any]] = defaultdict(list)
     for label in order:
-        folded[str(label).casefold()].append(label)
+        folded[_folded(label)].append(label)
     if len(places) < len(order):
         raise InputError(f"the levels of {brief(column.name)} repeat a label")
     if given is None and (twins := [group for group in folded.values() if len(group) > 1]):
         raise InputError(
             f"{brief(column.name)} has the labels {brief(twins[0])}, which differ only in letter "
-            "case. List its levels (levels= or --levels): one spelling merges them, both keep them"
+            "case or form. List its levels (levels= or --levels): one spelling merges them, "
+            "and both keep them apart"
         )
     mapping = np.zeros(len(column.labels), dtype=np.min_scalar_type(len(order)))
     for code, label in labels.items():
-        matches = [label] if label in places else folded[str(label).casefold()]
+        matches = [label] if label in places else folded[_folded(label)]
         if len(matches) != 1:
             row = where(int((column.codes == code).argmax()))
             raise InputError(
                 f"{brief(label)} in {row} is not among the levels of {brief(column.name)}"
             )
         mapping[code] = places[matches[0]]
-    return order if given is None or column.is_numeric else given, mapping[codes]
+    return order if given is None or numeric else given, mapping[codes]

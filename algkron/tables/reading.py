@@ -11,13 +11,12 @@ from typing import Any
 from algkron import files
 from algkron.errors import InputError, brief
 from algkron.models.variables import collection
-from algkron.tables.columns import MISSING, Column, Options, assemble
+from algkron.tables.columns import MISSING, Column, Options, assemble, without_row_names
 from algkron.tables.sparse import Table
 
 _SEPARATORS = ",\t;| "
 _SAMPLE = 200  # rows that settle the separator and the header
 _CHUNK = 2**16  # fields encoded at a time
-_ROW_NAMES = {"", "rownames", "unnamed: 0", "...1"}
 
 Row = tuple[int, list[str]]
 
@@ -54,25 +53,32 @@ def _layout(lines: list[str]) -> tuple[str, int]:
     return separator, width
 
 
-def _header(sample: list[Row], width: int) -> tuple[int, list[str]]:
+def _header(
+    sample: list[Row], lines: list[str], separator: str, width: int
+) -> tuple[int, list[str]]:
     """Find the header among the first rows, past any title; return its place and the names."""
-    for place, (_, row) in enumerate(sample):
+    for place, (number, row) in enumerate(sample):
         names = [" ".join(name.split()) for name in row]
         below = [later for _, later in sample[place + 1 :]]
-        filled = sum(map(bool, names))
-        usual = max((sum(bool(x.strip()) for x in later) for later in below), default=filled)
-        if names[0].startswith("# ") or (filled == 1 < usual and names[0]):
-            continue
+        if not below:
+            return place, names
+        filled, usual = sum(map(bool, names)), max(sum(bool(x.strip()) for x in r) for r in below)
         # R writes one name fewer than there are fields, when the first field is a row's name.
-        if len(row) == width - 1 and below and all(later[0].isdecimal() for later in below):
-            return place, ["", *names]
-        if len(row) >= width - (not below) and filled >= usual - 1:
+        firsts = {later[0] for later in below}
+        if len(row) == width - 1 == filled and len(firsts) == len(below):
+            quoted = lines[number - 1].startswith('"') and filled > 1
+            if quoted or len(below) > 20 or all(map(str.isdecimal, firsts)):
+                return place, ["", *names]
+        # A title with commas has spaces after them, and the names below it never recur.
+        spaced = [f"{separator} " in lines[n - 1] for n, _ in sample[place : place + 2]]
+        recur = any(x == y for later in below[1:] for x, y in zip(below[0], later))
+        lettered = all(any(map(str.isalpha, x)) for x in below[0])
+        is_prose = spaced == [True, False] and len(below) > 2 and lettered and not recur
+        if not is_prose and (
+            filled + (not names[0]) >= usual or (filled > 2 and len(row) == width)
+        ):
             return place, names
-        if len(row) == width - 1 and len({later[0] for later in below}) == len(below) > 20:
-            return place, ["", *names]
-        if all(len(later) == len(row) for later in below[:1]) and filled >= 2:
-            return place, names
-    raise InputError("no row looks like a header")
+    raise AssertionError("the last row is always taken")
 
 
 def _read_columns(lines: list[str], missing: list[str]) -> tuple[list[Column], Any]:
@@ -81,7 +87,7 @@ def _read_columns(lines: list[str], missing: list[str]) -> tuple[list[Column], A
     sample = list(islice(rows, _SAMPLE))
     if not sample:
         raise InputError("the table is empty: the file has no rows")
-    place, names = _header(sample, width)
+    place, names = _header(sample, lines, separator, width)
     columns, numbers = [Column(name) for name in names], array("q")
     rows, header = chain(sample[place + 1 :], rows), sample[place][1]
     while chunk := list(islice(rows, _CHUNK // len(names) + 1)):
@@ -103,6 +109,8 @@ def _read_columns(lines: list[str], missing: list[str]) -> tuple[list[Column], A
         for column, values in zip(columns, zip(*(row for _, row in chunk))):
             column.extend(values)
     if not numbers:
+        if place:
+            raise InputError("no row has a name for every column, as a header must")
         raise InputError("the table is empty: the file has a header and no rows")
     for column in columns:
         column.finish(missing)
@@ -111,11 +119,9 @@ def _read_columns(lines: list[str], missing: list[str]) -> tuple[list[Column], A
 
 def _variables_and_counts(columns: list[Column]) -> list[Column]:
     """Drop empty columns and row names, and make sure that the first row was a header."""
-    first, kept = columns[0], []
-    for place, column in enumerate(columns, 1):
-        is_index = column is first and len(first.labels) == len(first.codes)
-        if is_index and column.name.casefold() in _ROW_NAMES:
-            continue
+    kept = []
+    for column in without_row_names(columns):
+        place = columns.index(column) + 1
         if not column.name and any(label is not None for label in column.labels):
             raise InputError(f"column {place} has no name in the header")
         kept += [column] * bool(column.name)

@@ -10,6 +10,7 @@ from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.models.states import Product, State
 from algkron.models.variables import Variables, collection
+from algkron.typeset import Typeset
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -23,7 +24,7 @@ def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Table:
+class Table(Typeset):
     """`counts[i]` cases have the level indices `cells[i]`; the cells are sorted.
 
     `levels` gives each variable's labels, by name or, with no names, by position.

@@ -13,6 +13,7 @@ from algkron.exact import inputs
 from algkron.models.variables import read_words
 from algkron.threshold import functions
 from algkron.tropical.codes import as_words
+from algkron.typeset import Typeset
 
 _ENUMERATED = 5  # inputs up to which every function is tried
 _TESTS = 5 * 10**9  # tests of a function against a block before SAT takes over
@@ -23,7 +24,7 @@ class _TooSlow(Exception):
 
 
 @dataclass(frozen=True, repr=False)
-class ThresholdCode:
+class ThresholdCode(Typeset):
     """True if the code is the set of sign patterns of y·weights + biases, for y in the cube."""
 
     exists: bool

@@ -13,6 +13,7 @@ from algkron.exact import cones, inputs
 from algkron.exact.sparse import Sparse, primitive
 from algkron.lazy import Lazy
 from algkron.models.states import Product
+from algkron.typeset import Typeset
 
 LISTED_INPUTS = 6  # A truth table then fits in one word.
 
@@ -42,7 +43,7 @@ def signed_inputs(table: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, repr=False)
-class Separation:
+class Separation(Typeset):
     """True if f(y) = 1 exactly where weights·y + bias > 0, and that is never 0.
 
     If false, `witness` gives multiplicities of the inputs under which the true ones and the

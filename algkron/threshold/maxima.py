@@ -17,6 +17,7 @@ from algkron.models.variables import read_sizes, read_words
 from algkron.threshold.codes import read_code, realisations
 from algkron.threshold.functions import signed_inputs, strict_solution
 from algkron.tropical.codes import as_words, minimum_distance
+from algkron.typeset import Typeset
 
 _REALISATIONS = 200
 
@@ -75,7 +76,7 @@ def _strong(table: np.ndarray) -> tuple[State, ...]:
 
 
 @dataclass(frozen=True, repr=False)
-class ModalRBM:
+class ModalRBM(Typeset):
     """True if `model.evaluate(point)` is `distribution`, which has the strong modes asked for."""
 
     model: Kronecker

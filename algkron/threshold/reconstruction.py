@@ -12,6 +12,7 @@ from algkron.threshold.codes import read_code
 from algkron.threshold.functions import cube, strict_solution
 from algkron.tropical.codes import as_words
 from algkron.tropical.inference import as_kronecker, inference_function
+from algkron.typeset import Typeset
 
 
 def reconstructs(model: Any, theta: Any, code: Any) -> bool:
@@ -23,7 +24,7 @@ def reconstructs(model: Any, theta: Any, code: Any) -> bool:
 
 
 @dataclass(frozen=True, repr=False)
-class Reconstruction:
+class Reconstruction(Typeset):
     """True if the binary RBM reconstructs the code at `theta`."""
 
     exists: bool

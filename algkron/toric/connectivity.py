@@ -17,12 +17,13 @@ from algkron.toric.fourti2 import read
 from algkron.toric.moves import Moves
 from algkron.toric.problem import Problem, integer_rows
 from algkron.toric.result import Basis
+from algkron.typeset import Typeset
 
 Point = tuple[int, ...]
 
 
 @dataclass(frozen=True, repr=False)
-class Connectivity:
+class Connectivity(Typeset):
     """True if the moves connect every fibre. If not, `pair` is two points they leave apart."""
 
     connected: bool

@@ -8,10 +8,11 @@ from algkron import limits, progress
 from algkron.ideals import text
 from algkron.models.hierarchical import Hierarchical
 from algkron.toric.moves import Moves
+from algkron.typeset import Typeset
 
 
 @dataclass(frozen=True, repr=False)
-class Orbit:
+class Orbit(Typeset):
     """`count` moves of a basis that are images of `example`, which has `size` images up to sign."""
 
     degree: int

@@ -19,6 +19,7 @@ from algkron.toric import fourti2
 from algkron.toric.moves import Moves
 from algkron.toric.orbits import Orbit, find_orbits
 from algkron.toric.problem import Problem
+from algkron.typeset import Typeset, words
 
 FORMATS = ("4ti2", *text.FORMATS)
 _SHOWN = 12
@@ -49,7 +50,7 @@ class Binomials(Lazy[Polynomial]):
 
 
 @dataclass(frozen=True, repr=False)
-class Basis:
+class Basis(Typeset):
     """Moves in order of degree; `degrees` says how many there are of each."""
 
     kind: str
@@ -129,15 +130,17 @@ class Basis:
         """The counts in words."""
         return f"{self.kind} of {self.problem.title}: {text.tally(self.degrees, 'move')}"
 
-    def examples(self) -> Sequence[int]:
-        """Return the numbers of the moves to print: all if few, else one for each degree."""
-        if len(self) <= _SHOWN:
-            return range(len(self))
-        return np.cumsum([0, *self.degrees.values()])[:-1][:_SHOWN].tolist()
+    def _shown(self, latex: bool) -> list[str]:
+        """Write all the moves if they are few, else one of each degree."""
+        firsts = np.cumsum([0, *self.degrees.values()])[:-1][:_SHOWN].tolist()
+        numbers = range(len(self)) if len(self) <= _SHOWN else firsts
+        return text.excerpt(self.binomials, numbers, self.problem.names, latex)
 
     def __repr__(self) -> str:
-        lines = [text.polynomial(self.binomials[i], self.problem.names) for i in self.examples()]
-        return "\n  ".join([self.summary, *lines, *["..."] * (len(lines) < len(self))])
+        return "\n  ".join([self.summary, *self._shown(latex=False)])
+
+    def _latex_lines(self) -> list[str]:
+        return [words(self.summary), *self._shown(latex=True)]
 
 
 def _has_one_divisor(trie: dict[Any, Any], term: Monomial) -> bool:

@@ -25,6 +25,7 @@ from algkron.models.variables import read_words
 from algkron.models.veronese import veronese
 from algkron.tropical import codes
 from algkron.tropical.inference import as_kronecker, read_theta
+from algkron.typeset import Typeset
 
 Matrix = tuple[tuple[int, ...], ...]
 Nest = tuple[np.ndarray, int, np.ndarray]
@@ -32,7 +33,7 @@ Nest = tuple[np.ndarray, int, np.ndarray]
 
 
 @dataclass(frozen=True, repr=False)
-class Construction:
+class Construction(Typeset):
     """A Θ whose tropical matrix has rank `dimension` + 1; or, if false, the `unmet` hypothesis."""
 
     theta: Matrix | None

@@ -1,0 +1,75 @@
+"""A model's factor graph."""
+
+import itertools
+from typing import Any
+
+from algkron.errors import InputError, brief
+from algkron.models.base import Model
+from algkron.models.dbn import DeepBelief
+from algkron.models.hierarchical import Hierarchical
+from algkron.models.network import Network
+from algkron.models.text import as_model
+from algkron.models.variables import Face
+from algkron.plot import canvas
+
+_NODES = 400
+
+
+def _factors(model: Model) -> tuple[list[Face], int]:
+    """Return each factor's variables, and the number of variables; observed ones come first."""
+    if isinstance(model, Hierarchical):
+        return list(model.facets), len(model.sizes)
+    if isinstance(model, DeepBelief):
+        starts = [sum(model.widths[:k]) for k in range(len(model.widths) + 1)]
+        *lower, below, top = (range(a, b) for a, b in itertools.pairwise(starts))
+        conditionals = [
+            (v, *above) for layer, above in zip(lower, [*lower[1:], below]) for v in layer
+        ]
+        return conditionals + [(v, h) for v in below for h in top], starts[-1]
+    network = model if isinstance(model, Network) else model.network or model.equivalent
+    if not isinstance(network, Network):
+        raise InputError(f"{brief(model)} has no factor graph")
+    return list(network.tensors), len(network.sizes)
+
+
+def factor_graph(model: Any) -> Any:
+    """Draw observed variables as white circles, hidden ones grey, and factors as squares."""
+    import networkx
+
+    model = as_model(model)
+    observed = len(model.states.levels)
+    factors, count = _factors(model) if observed <= _NODES else ([], observed)
+    if count + len(factors) > _NODES:
+        raise InputError(f"a factor graph of more than {_NODES} nodes would not be legible")
+    graph = networkx.Graph((v, count + i) for i, factor in enumerate(factors) for v in factor)
+    graph.add_nodes_from(range(count + len(factors)))
+    depth = {
+        v: d
+        for d, layer in enumerate(networkx.bfs_layers(graph, list(range(observed))))
+        for v in layer
+    }
+    if count > observed and len(depth) == len(
+        graph
+    ):  # Hidden variables go above what they explain.
+        places = {v: ((v + 0.5) / observed, 0.0) for v in range(observed)}
+        for level in range(1, max(depth.values()) + 1):
+            layer = [v for v in sorted(depth) if depth[v] == level]
+            below = {v: [places[w][0] for w in graph[v] if depth[w] < level] for v in layer}
+            layer.sort(key=lambda v, below=below: sum(below[v]) / len(below[v]))  # type: ignore[misc]
+            places |= {v: ((i + 0.5) / len(layer), float(level)) for i, v in enumerate(layer)}
+    else:
+        places = networkx.spring_layout(graph, seed=0, iterations=500)
+    picture, axes = canvas.figure(6.4, 3.6, model.title)
+    for v, w in graph.edges:
+        axes.plot(*zip(places[v], places[w]), color="#999999", linewidth=1, zorder=1)
+    names = model.variable_names or [f"x{v}" for v in range(observed)]
+    for v, (x, y) in places.items():
+        if v >= count:
+            axes.scatter(x, y, marker="s", s=45, color=canvas.INK, zorder=2)
+        else:
+            shade = {"boxstyle": "circle", "facecolor": "white" if v < observed else canvas.GREY}
+            label = names[v] if v < observed else f"h{v - observed}"
+            axes.text(x, y, label, ha="center", va="center", bbox=shade, parse_math=False)
+    axes.margins(0.12)
+    axes.set_axis_off()
+    return picture

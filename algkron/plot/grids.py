@@ -1,0 +1,130 @@
+"""Pictures that are grids of numbers: a sweep's defects, and a table with its face."""
+
+from itertools import product
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from algkron import extras
+from algkron.errors import InputError, brief
+from algkron.marginal.faces import FacialSet
+from algkron.models.states import Product
+from algkron.plot import canvas
+from algkron.sweeps.results import Sweep, read_sweep
+
+_CELLS = 1024
+
+
+def _label(axes: Any, columns: list[str], rows: list[str], x: str, y: str) -> None:
+    turned = (
+        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+        if max(map(len, columns)) > 5
+        else {}
+    )
+    axes.set_xticks(range(len(columns)), columns, parse_math=False, **turned)
+    axes.set_yticks(range(len(rows)), rows, parse_math=False)
+    axes.set_xlabel(x, parse_math=False)
+    axes.set_ylabel(y, parse_math=False)
+    axes.set_xticks(np.arange(len(columns) + 1) - 0.5, minor=True)
+    axes.set_yticks(np.arange(len(rows) + 1) - 0.5, minor=True)
+    axes.grid(which="minor", color="white", linewidth=1.5)
+    axes.tick_params(which="both", length=0)
+    axes.spines[:].set_visible(False)
+
+
+def defects(sweep: Any) -> Any:
+    """Draw a heat map of the defects in a sweep, or its file; the last variable runs across.
+
+    A defect that is not proved has a question mark, and an unfinished case is grey.
+    """
+    rows = Sweep(sweep) if isinstance(sweep, list) else read_sweep(sweep)
+    if not rows:
+        raise InputError("the sweep has no rows")
+    *down, across = rows.variables
+
+    def spelled(names: list[str]) -> dict[str, int]:
+        ordered = sorted(
+            ([row[name] for name in names] for row in rows),
+            key=lambda v: [(str(type(x)), x) for x in v],
+        )
+        return {
+            label: i
+            for i, label in enumerate(dict.fromkeys(", ".join(map(str, v)) for v in ordered))
+        }
+
+    xs, ys = spelled([across]), spelled(down)
+    cells = {
+        (ys[", ".join(str(row[name]) for name in down)], xs[str(row[across])]): row for row in rows
+    }
+    values = np.full((len(ys), len(xs)), np.nan)
+    for place, row in cells.items():
+        values[place] = row.get("defect", np.nan)
+    top = np.nanmax(np.append(values, 1))
+    title = f"Defects: {rows[0]['sweep'].removesuffix(' with certificates')}"
+    picture, axes = canvas.figure(
+        min(max(6.4, 1.5 + 0.4 * len(xs)), 14), min(1.4 + 0.36 * len(ys), 12), title
+    )
+    colours = extras.load("matplotlib", "plot").colormaps["Blues"].with_extremes(bad=canvas.GREY)
+    image = axes.imshow(
+        values, cmap=colours, vmin=-0.08 * top, vmax=top, aspect="auto", origin="lower"
+    )
+    for (i, j), row in cells.items() if values.size <= _CELLS else ():
+        if "defect" in row:
+            mark = f"{row['defect']}{'?' * (row['status'] != 'proved')}"
+            axes.text(
+                j,
+                i,
+                mark,
+                ha="center",
+                va="center",
+                color="white" if row["defect"] > top / 2 else canvas.INK,
+            )
+    if values.size > _CELLS:
+        picture.colorbar(image, label="defect")
+    _label(axes, list(xs), list(ys), across, ", ".join(down))
+    return picture
+
+
+def facial_set(face: Any) -> Any:
+    """Draw a table's counts, shading the cells that are outside its facial set."""
+    if not isinstance(face, FacialSet):
+        raise InputError(f"expected the result of facial_set, got {brief(face)}")
+    table, sizes = face.table, list(face.table.sizes.values())
+    if prod(sizes) > _CELLS:
+        raise InputError(f"a table of more than {_CELLS} cells would not be legible")
+    cut = min(range(len(sizes)), key=lambda k: abs(np.log(prod(sizes[:k]) ** 2 / prod(sizes))))
+    names, levels = list(map(str, table.levels)), list(table.levels.values())
+    counts = table.array().reshape(prod(sizes[:cut]), -1)
+    kinds = [2 * (x not in face.model.states) or int(x not in face) for x in Product(tuple(sizes))]
+    entries = {
+        "in the face": "#dbe9f6",
+        "outside the face": canvas.ORANGE,
+        "structural zero": canvas.GREY,
+    }
+
+    def labels(part: list[list[Any]]) -> list[str]:
+        return [", ".join(map(str, cell)) for cell in product(*part)]
+
+    exists = "exists" if face.mle_exists else "does not exist"
+    verdict = f"The estimate {exists}: {face.df} degrees of freedom"
+    picture, axes = canvas.figure(
+        max(6.4, 2 + 0.5 * counts.shape[1]), 2.4 + 0.32 * len(counts), verdict
+    )
+    colours = extras.load("matplotlib.colors", "plot").ListedColormap(list(entries.values()))
+    axes.imshow(np.reshape(kinds, counts.shape), cmap=colours, vmin=0, vmax=2, aspect="auto")
+    for (i, j), count in np.ndenumerate(counts):
+        axes.text(j, i, str(count), ha="center", va="center", color=canvas.INK)
+    _label(
+        axes,
+        labels(levels[cut:]),
+        labels(levels[:cut]),
+        ", ".join(names[cut:]),
+        ", ".join(names[:cut]),
+    )
+    canvas.legend(
+        picture,
+        {k: c for i, (k, c) in enumerate(entries.items()) if i in kinds},
+        "outside lower center",
+    )
+    return picture

@@ -1,0 +1,100 @@
+"""Running a case in a child process, so that it can be timed out or die on its own.
+
+Whatever the executor, each of its workers keeps one child with single-threaded BLAS.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from algkron.errors import AlgkronError
+
+_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_ATTEMPTS = 2  # A case is recorded as crashed only if a second child dies on it too.
+
+Child = subprocess.Popen[str]
+
+_idle: list[Child] = []
+_busy: dict[Child, str] = {}
+_stopped: set[str] = set()
+if hasattr(os, "register_at_fork"):  # A forked worker must not talk to its parent's children.
+    os.register_at_fork(after_in_child=_idle.clear)
+    os.register_at_fork(after_in_child=_busy.clear)
+
+
+def _take_child() -> Child:
+    with suppress(IndexError):
+        return _idle.pop()
+    script = (
+        "import sys; sys.path.append(sys.argv[1]); from algkron.sweeps.worker import main; main()"
+    )
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-c", script, Path(__file__).parents[2]],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+        env=os.environ | dict.fromkeys(_THREADS, "1"),
+    )
+    assert child.stdout is not None
+    child.stdout.readline()  # Start-up does not count against a time limit.
+    return child
+
+
+def _end(child: Child) -> None:
+    child.kill()
+    with suppress(OSError), child:  # Leaving the block closes the pipes and waits.
+        pass
+
+
+def _ask(child: Child, job: dict[str, Any]) -> dict[str, Any]:
+    """Return what the child says of a job. It has no status if the child dies first."""
+    assert child.stdin is not None and child.stdout is not None
+    answer: dict[str, Any] = {}
+    with suppress(OSError):
+        print(json.dumps(job), file=child.stdin, flush=True)
+        while "status" not in answer and (line := child.stdout.readline()).endswith("\n"):
+            answer |= json.loads(line)
+    return answer
+
+
+def run_case(job: dict[str, Any], timeout: float | None, token: str) -> dict[str, Any]:
+    """Return the fields of one case's row. `token` names the sweep, for `stop`."""
+    for _ in range(_ATTEMPTS):
+        child, expired = _take_child(), threading.Event()
+        _busy[child] = token
+        timer = threading.Timer(timeout or 0, lambda c=child, e=expired: (e.set(), c.kill()))
+        if timeout is not None:
+            timer.start()
+        answer = {} if token in _stopped else _ask(child, job)
+        timer.cancel()
+        del _busy[child]
+        if "status" in answer and not expired.is_set() and token not in _stopped:
+            _idle.append(child)
+        else:
+            _end(child)
+        if "status" in answer:
+            return answer
+        if token in _stopped:
+            raise AlgkronError("the sweep was stopped")
+        if expired.is_set():
+            return answer | {"status": "timeout", "message": f"not finished in {timeout:g} s"}
+    return answer | {
+        "status": "crashed",
+        "message": f"its process ended with status {child.returncode}",
+    }
+
+
+def stop(token: str) -> None:
+    """End the children that this process has for a sweep."""
+    _stopped.add(token)
+    for child, owner in list(_busy.items()):
+        if owner == token:
+            child.kill()
+    with suppress(IndexError):
+        while True:
+            _end(_idle.pop())

@@ -1,0 +1,156 @@
+"""The rows of a sweep: their JSON Lines file, and their CSV and LaTeX forms."""
+
+import csv
+import io
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, BinaryIO
+
+from algkron import files, typeset
+from algkron.errors import InputError, brief
+
+FORMAT = 1
+FORMATS = ("csv", "latex")
+UNFINISHED = ("too-large", "timeout", "crashed", "invalid")
+FIELDS = ("model", "value", "upper", "expected", "defect", "status", "error_bound", "message")
+RESERVED = (*FIELDS, "format", "sweep", "certificate")
+_START = b'{"format": '
+_BRIEF = ("value", "upper", "expected", "defect", "status")
+_SHOWN = 60
+
+Row = dict[str, Any]
+
+
+class Sweep(typeset.Typeset, list[Row]):
+    """A row for each case: its variables, `model`, and the fields of its result."""
+
+    @property
+    def variables(self) -> list[str]:
+        """The names of the template's variables."""
+        return [key for key in (self[0] if self else ()) if key not in RESERVED]
+
+    def _cells(self, fields: tuple[str, ...]) -> list[list[Any]]:
+        names = [*self.variables, *fields]
+        return [names, *(["" if row.get(n) is None else row[n] for n in names] for row in self)]
+
+    def to(self, format: str) -> str:
+        """Write the rows as "csv", or as a "latex" table."""
+        if format == "csv":
+            output = io.StringIO()
+            csv.writer(output, lineterminator="\n").writerows(
+                map(_inert, row) for row in self._cells(FIELDS)
+            )
+            return output.getvalue()
+        if format != "latex":
+            raise InputError(
+                f"unknown format {brief(format)}; the formats are {', '.join(FORMATS)}"
+            )
+        head, *body = (
+            " & ".join(
+                f"{{{typeset.escaped(str(x))}}}" if isinstance(x, str | list) else str(x)
+                for x in row
+            )
+            + r" \\"
+            for row in self._cells(_BRIEF)
+        )
+        columns = "r" * (len(self.variables) + len(_BRIEF) - 1) + "l"
+        return "\n".join(
+            [rf"\begin{{tabular}}{{{columns}}}", head, r"\hline", *body, "\\end{tabular}\n"]
+        )
+
+    def lines(self) -> list[str]:
+        """Return the rows as an aligned table."""
+        cells = [list(map(str, row)) for row in self._cells(_BRIEF)]
+        widths = [max(map(len, column)) for column in zip(*cells)]
+        return ["  ".join(map(str.rjust, row, widths)) for row in cells]
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            self.lines()[: _SHOWN + 1] + [f"... {len(self):,} cases in all"] * (len(self) > _SHOWN)
+        )
+
+    def _latex_lines(self) -> list[str]:
+        rows = (
+            " & ".join(typeset.words(str(x)) for x in row)
+            for row in self._cells(_BRIEF)[: _SHOWN + 1]
+        )
+        columns, body = "r" * (len(self.variables) + len(_BRIEF)), r" \\ ".join(rows)
+        more = [typeset.words(f"... {len(self):,} cases in all")] * (len(self) > _SHOWN)
+        return [rf"\begin{{array}}{{{columns}}} {body} \end{{array}}", *more]
+
+
+def _inert(cell: Any) -> Any:
+    """Keep a spreadsheet from reading text as a formula."""
+    return (
+        f"'{cell}"
+        if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+        else cell
+    )
+
+
+def _parse(data: bytes, path: files.PathLike) -> tuple[list[Row], int]:
+    """Return the rows, and how many bytes hold them: a killed writer may leave half a line."""
+    rows, lines = list[Row](), data.removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    for number, line in enumerate(lines, 1):
+        row = None
+        with suppress(ValueError, RecursionError):
+            row = json.loads(line)
+        if row is None and number == len(lines) and line[: len(_START)] == _START[: len(line)]:
+            return rows, len(data) - len(line)
+        if not line.strip():
+            continue
+        if not isinstance(row, dict) or not row.keys() >= {"format", "sweep", "status"}:
+            raise InputError(f"{path}, line {number}: this is not a row of a sweep")
+        if row["format"] != FORMAT:
+            raise InputError(f"{path}, line {number}: this release reads format {FORMAT} only")
+        rows.append(row)
+    return rows, len(data)
+
+
+def case_key(row: Row, names: list[str]) -> str:
+    """Return what tells one case from another."""
+    return json.dumps([row.get(name) for name in names])
+
+
+def read_sweep(path: files.PathLike) -> Sweep:
+    """Read the finished rows of a results file, in order; of a retried case, the last."""
+    rows = Sweep(_parse(files.read_text(path).encode(), path)[0])
+    names = rows.variables
+    return Sweep({case_key(row, names): row for row in rows}.values())
+
+
+@contextmanager
+def appending(
+    path: files.PathLike, check: Callable[[list[Row]], None]
+) -> Iterator[tuple[list[Row], Callable[[Row], None]]]:
+    """Open a results file; give its rows, once `check` accepts them, and a way to add more."""
+    try:
+        with open(path, "a+b") as stream:
+            _lock(stream, path)
+            stream.seek(0)
+            rows, length = _parse(data := stream.read(), path)
+            check(rows)
+            stream.truncate(length)
+            stream.write(b"\n" * (data[:length][-1:] not in (b"", b"\n")))
+
+            def append(row: Row) -> None:
+                stream.write(json.dumps(row).encode() + b"\n")
+                stream.flush()
+                os.fsync(stream.fileno())
+
+            yield rows, append
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _lock(stream: BinaryIO, path: files.PathLike) -> None:
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.lockf(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise InputError(f"another sweep is writing to {path}") from None
