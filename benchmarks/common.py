@@ -19,9 +19,11 @@ def seconds(job: Callable[[], object], repeats: int = 3) -> float:
 def isolated(statement: str) -> tuple[float, float]:
     """Run a statement in a new process; return its seconds and the process's peak megabytes."""
     script = (
-        "import resource, time\nfrom algkron import *\nstart = time.perf_counter()\n"
+        "import time\nfrom algkron import *\nstart = time.perf_counter()\n"
         f"{statement}\n"
-        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+        # getrusage would report the parent's peak if that is higher.
+        "peak = open('/proc/self/status').read().partition('VmHWM:')[2].split()[0]\n"
+        "print(time.perf_counter() - start, peak)"
     )
     elapsed, kilobytes = subprocess.check_output([sys.executable, "-c", script]).split()[-2:]
     return float(elapsed), float(kilobytes) / 1024

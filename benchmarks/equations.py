@@ -13,7 +13,7 @@ JOBS = {
     "Strassen's nonic": "rbm([3, 3, 3], [4])",
     "the salmon quintics": "mixture(independence([4, 4, 4]), 4), 5",
 }
-COMPARED = {"mps(3, boundary='open')": None, "rbm([3, 3], [2])": None, "rbm([3, 4], [2])": 3}
+COMPARED = {"mixture(independence([2, 2, 3]), 2)": 3, "rbm([3, 3], [2])": None}
 
 
 def main() -> None:

@@ -86,29 +86,34 @@ def eliminate(rows: Iterable[Row]) -> list[tuple[int, Row]]:
         if len(pool.get(i, ())) != length:
             continue
         row = pool.pop(i)
-        pivot = min(row, key=lambda j, row=row: (abs(row[j]) != 1, len(holders[j])))  # type: ignore
+        columns = [j for j, value in row.items() if value in (1, -1)] or list(row)
+        rarity = [len(holders[j]) for j in columns]
+        pivot = columns[rarity.index(min(rarity))]
         pivots.append((pivot, row))
         for column in row:
             holders[column].discard(i)
         for k in list(holders[pivot]):
-            pool[k] = other = _cancel(pool[k], row, pivot)
-            for column in row:
-                (holders[column].add if column in other else holders[column].discard)(k)
+            pool[k] = other = _cancel(pool[k], k, row, pivot, holders)
             if other:
                 heapq.heappush(queue, (len(other), k))
     return pivots
 
 
-def _cancel(target: Row, row: Row, pivot: int) -> Row:
+def _cancel(target: Row, number: int, row: Row, pivot: int, holders: dict[int, set[int]]) -> Row:
+    """Clear the pivot column of row `number`, and record which columns it holds afterwards."""
     common = gcd(target[pivot], row[pivot]) * (1 if row[pivot] > 0 else -1)
     scale, times = row[pivot] // common, target[pivot] // common
     if scale != 1:
         target = {j: value * scale for j, value in target.items()}
     for j, value in row.items():
-        if entry := target.get(j, 0) - times * value:
+        if j not in target:
+            target[j] = -times * value
+            holders[j].add(number)
+        elif entry := target[j] - times * value:
             target[j] = entry
         else:
             del target[j]
+            holders[j].discard(number)
     if scale != 1 and (divisor := gcd(*target.values())) > 1:
         return {j: value // divisor for j, value in target.items()}
     return target

@@ -64,12 +64,12 @@ class JunctionTree:
 
     def project(self, number: int, variables: Face) -> np.ndarray:
         """Return the cell of each of a clique's cells in the margin on some of its variables."""
-        index = np.zeros(1, dtype=np.int64)
-        for v in self.cliques[number]:
-            levels = np.arange(self.model.sizes[v])
-            kept = v in variables
-            index = np.add.outer(index * len(levels) ** kept, levels * kept).ravel()
-        return index
+        sizes = self.model.sizes
+        axes = [v for v in self.cliques[number] if sizes[v] > 1]
+        index = np.empty([sizes[v] for v in axes], dtype=np.int64)
+        shape = [sizes[v] if v in variables else 1 for v in axes]
+        index[...] = np.arange(prod(shape)).reshape(shape)
+        return index.ravel()
 
     def touched(self, states: np.ndarray) -> np.ndarray:
         """Mark the cliques' cells in which some of these states fall."""
