@@ -162,6 +162,8 @@ def test_the_estimate_has_the_margins_and_lies_in_the_model(pair):
     estimate = pickle.loads(pickle.dumps(ak.mle(model, counts)))
     fitted, alive = np.array(estimate.fitted), np.array([x in estimate.face for x in model.states])
     assert ((fitted > 0) == alive).all()
+    singly = [estimate.probability(x) for x in model.states]
+    assert singly == pytest.approx(list(estimate.probabilities))
     error = abs(model.matrix @ (fitted - counts)).max()
     assert error == 0 if estimate.status == "exact" else max(error, estimate.residual) < 1e-7
     logs = np.log((fitted / np.array(model.weights or 1, dtype=object))[alive].astype(float))

@@ -170,6 +170,7 @@ def test_identifiability():
     result = ak.identifiability(model)
     assert (result.fiber_dimension, result.status, bool(result)) == (2, "proved", False)
     assert list(map(str, result.identifiable)) == ["t0_1", "t3_1"]
+    assert set(result.unidentifiable) == set(model.parameters) - set(result.identifiable)
     point = [f"1/{i * i + 2}" for i in range(11)]
     directions = sympy.Matrix(result.directions(point))
     assert directions.rank() == 2
@@ -187,6 +188,8 @@ def test_tensor_tools():
     assert [rank.value for rank in ranks] == [1, 2, 2, 4, 6, 10, 16, 29]
     assert {rank.status for rank in ranks} == {"proved"}
     assert generic_rank([2, 3, 9]).value == 6
+    cube = generic_rank([3, 3, 3])
+    assert (cube.short.value, cube.filling.value, ranks[3].short) == (25, 26, None)
 
 
 def test_learning_coefficients():

@@ -176,19 +176,21 @@ def _count_column(columns: list[Column], options: Options) -> Column | None:
         return named[0]
     for column in named + [c for c in columns[::-1] if c.is_mostly_numeric and c not in wanted]:
         others = [other for other in columns if other is not column]
-        cells = len(distinct_rows(np.column_stack([other.codes for other in others]))[0])
-        repeats, grid = cells < len(column.codes), prod(len(other.labels) for other in others)
-        if not named and hinted == [column] and not repeats and max(column.values) > 1:
+        rows, grid = len(column.codes), prod(len(other.labels) for other in others)
+        if not named and hinted == [column] and not _repeat(others) and max(column.values) > 1:
             return column
         if column in named or column in hinted:
             unclear = True
         elif column is columns[-1]:
-            coded = repeats and 2 * len(column.labels) <= len(column.codes)
+            repeats = _repeat(others)
+            coded = repeats and 2 * len(column.labels) <= rows
             unclear = len(column.labels) > _FEW or not (
-                coded or (_is_alike(column, columns) and (repeats or cells < grid))
+                coded or (_is_alike(column, columns) and (repeats or rows < grid))
             )
         else:  # The others list most cells, once each.
-            unclear = not (repeats or hinted or _is_alike(column, columns)) and 2 * cells > grid
+            unclear = rows <= grid < 2 * rows and not (
+                hinted or _is_alike(column, columns) or _repeat(others)
+            )
         if unclear:
             raise InputError(
                 f"is the numeric column {brief(column.name)} a count or a variable? Pass "
@@ -196,6 +198,12 @@ def _count_column(columns: list[Column], options: Options) -> Column | None:
                 "if each row is one case. A cross-tabulation must be stacked to a cell a row"
             )
     return None
+
+
+def _repeat(columns: list[Column]) -> bool:
+    """Tell whether two rows agree in all these columns."""
+    codes = np.column_stack([column.codes for column in columns])
+    return len(distinct_rows(codes)[0]) < len(codes)
 
 
 def _is_alike(column: Column, columns: list[Column]) -> bool:
