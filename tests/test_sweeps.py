@@ -107,14 +107,16 @@ def test_retry_takes_up_what_a_limit_refused(tmp_path):
 def test_other_files_are_refused_and_left_alone(tmp_path):
     path = tmp_path / "s"
     ak.sweep("rbm(n, m)", {"n": [3], "m": [7]}, path)
-    jobs = [
-        lambda: ak.sweep("rbm(m, n)", {"n": [3], "m": [7]}, path),
-        lambda: ak.sweep("rbm(n, m)", {"n": [3], "m": [7]}, path, quantity="tropical"),
-        lambda: ak.sweep("rbm(n, m)", RANGES, path),
-    ]
+    case = {"n": [3], "m": [7]}
+    jobs = {
+        "dimension of rbm.n, m": lambda: ak.sweep("rbm(m, n)", case, path),
+        "Repeat that": lambda: ak.sweep("rbm(n, m)", case, path, quantity="tropical"),
+        "outside the ranges": lambda: ak.sweep("rbm(n, m)", RANGES, path),
+        "no certificates": lambda: ak.sweep("rbm(n, m)", case, path, certificates=True),
+    }
     before = path.read_bytes()
-    for job in jobs:
-        with pytest.raises(ak.InputError, match="different sweep"):
+    for cause, job in jobs.items():
+        with pytest.raises(ak.InputError, match=f"different sweep.*{cause}"):
             job()
     assert path.read_bytes() == before
     path.write_text("my notes")
@@ -123,7 +125,16 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
     assert path.read_text() == "my notes"
 
 
+def test_the_table_says_why_a_case_is_unfinished():
+    output = run("sweep", "rbm(n, 6 // m)", "n=3", "m=0,1", "--workers", "1").output
+    assert "invalid at n=3, m=0: " in output and "--retry" not in output
+    with ak.limits.set_to(parameters=10):
+        assert "--retry" in repr(ak.sweep("rbm(n, 2)", {"n": [4]}))
+
+
 def test_other_executors(tmp_path):
+    with pytest.raises(ak.InputError, match="executor must be"):
+        ak.sweep("rbm(n, m)", RANGES, executor=ThreadPoolExecutor)
     with ThreadPoolExecutor(3) as threads:
         assert_complete(ak.sweep("rbm(n, m)", RANGES, executor=threads))
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:

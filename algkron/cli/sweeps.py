@@ -72,7 +72,9 @@ def sweep(
     if as_json:
         common.show(rows, as_json)
     else:
-        common.echo(rows.to(format).rstrip("\n") if format else "\n".join(rows.lines()))
+        common.echo(
+            rows.to(format).rstrip("\n") if format else "\n".join(rows.lines() + rows.notes())
+        )
 
 
 COMMANDS = [sweep]

@@ -11,7 +11,7 @@ from algkron.errors import InputError, brief
 from algkron.marginal.faces import FacialSet
 from algkron.models.states import Product
 from algkron.plot import canvas
-from algkron.sweeps.results import Sweep, read_sweep
+from algkron.sweeps.results import WITH_CERTIFICATES, Sweep, read_sweep
 
 _CELLS = 1024
 
@@ -61,7 +61,7 @@ def defects(sweep: Any) -> Any:
     for place, row in cells.items():
         values[place] = row.get("defect", np.nan)
     top = np.nanmax(np.append(values, 1))
-    title = f"Defects: {rows[0]['sweep'].removesuffix(' with certificates')}"
+    title = f"Defects: {rows[0]['sweep'].removesuffix(WITH_CERTIFICATES)}"
     picture, axes = canvas.figure(
         min(max(6.4, 1.5 + 0.4 * len(xs)), 14), min(1.4 + 0.36 * len(ys), 12), title
     )

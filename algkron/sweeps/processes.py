@@ -39,6 +39,7 @@ def _take_child() -> Child:
         stdout=subprocess.PIPE,
         text=True,
         env=os.environ | dict.fromkeys(_THREADS, "1"),
+        start_new_session=True,  # Ctrl-C is for the parent, even while the child starts.
     )
     assert child.stdout is not None
     child.stdout.readline()  # Start-up does not count against a time limit.

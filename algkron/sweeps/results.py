@@ -17,6 +17,7 @@ FORMATS = ("csv", "latex")
 UNFINISHED = ("too-large", "timeout", "crashed", "invalid")
 FIELDS = ("model", "value", "upper", "expected", "defect", "status", "error_bound", "message")
 RESERVED = (*FIELDS, "format", "sweep", "certificate")
+WITH_CERTIFICATES = " with certificates"
 _START = b'{"format": '
 _BRIEF = ("value", "upper", "expected", "defect", "status")
 _SHOWN = 60
@@ -67,10 +68,20 @@ class Sweep(typeset.Typeset, list[Row]):
         widths = [max(map(len, column)) for column in zip(*cells)]
         return ["  ".join(map(str.rjust, row, widths)) for row in cells]
 
+    def notes(self) -> list[str]:
+        """Say why cases are unfinished: the first case of each status."""
+        first = {row["status"]: row for row in reversed(self) if row["status"] in UNFINISHED}
+        notes = [
+            f"{status} at {', '.join(f'{name}={row.get(name)}' for name in self.variables)}: "
+            f"{row.get('message')}"
+            for status, row in first.items()
+        ]
+        hint = "A results file keeps such cases as they are until --retry (retry=True)."
+        return notes + [hint] * bool(first.keys() - {"invalid"})
+
     def __repr__(self) -> str:
-        return "\n".join(
-            self.lines()[: _SHOWN + 1] + [f"... {len(self):,} cases in all"] * (len(self) > _SHOWN)
-        )
+        more = [f"... {len(self):,} cases in all"] * (len(self) > _SHOWN)
+        return "\n".join(self.lines()[: _SHOWN + 1] + more + self.notes())
 
     def _latex_lines(self) -> list[str]:
         rows = (
@@ -116,7 +127,7 @@ def case_key(row: Row, names: list[str]) -> str:
 
 
 def read_sweep(path: files.PathLike) -> Sweep:
-    """Read the finished rows of a results file, in order; of a retried case, the last."""
+    """Read the rows of a results file in the order they finished; of a retried case, the last."""
     rows = Sweep(_parse(files.read_text(path).encode(), path)[0])
     names = rows.variables
     return Sweep({case_key(row, names): row for row in rows}.values())

@@ -80,13 +80,14 @@ def sweep(
     if not isinstance(quantity, str) or quantity not in QUANTITIES:
         raise InputError(f"quantity must be 'dimension' or 'tropical', got {brief(quantity)}")
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 10**9):
-        raise InputError(f"timeout must be a positive number of seconds, got {brief(timeout)}")
-    if executor is not None and (workers is not None or not hasattr(executor, "submit")):
-        raise InputError("give a concurrent.futures executor, or else workers, but not both")
+        raise InputError(f"timeout must be between 0 and 10^9 seconds, got {brief(timeout)}")
+    if not isinstance(executor, Executor | None):
+        raise InputError(f"executor must be a concurrent.futures executor, got {brief(executor)}")
+    if executor is not None and workers is not None:
+        raise InputError("give an executor, or else workers, but not both")
     count = _cores() if workers is None else inputs.integer(workers, "workers", minimum=1)
-    identity = f"{quantity} of {text}" + " with certificates" * inputs.boolean(
-        certificates, "certificates"
-    )
+    plain = f"{quantity} of {text}"
+    identity = plain + results.WITH_CERTIFICATES * inputs.boolean(certificates, "certificates")
     job = {
         "template": text,
         "quantity": quantity,
@@ -98,12 +99,21 @@ def sweep(
 
     def check(rows: list[Row]) -> None:
         for row in rows:
-            if row["sweep"] != identity or case_key(row, names) not in wanted:
-                case = {name: value for name, value in row.items() if name not in results.RESERVED}
-                raise InputError(
-                    f"{out} is from a different sweep: it has the {brief(row['sweep'])} at "
-                    f"{brief(case)}. Name another file"
+            case = {name: value for name, value in row.items() if name not in results.RESERVED}
+            if row["sweep"] == plain + results.WITH_CERTIFICATES * (not certificates):
+                cause = (
+                    "it has no certificates. Leave out"
+                    if certificates
+                    else "it has certificates. Add"
                 )
+                cause += " --certificates (certificates=True)"
+            elif row["sweep"] != identity:
+                cause = f"it has the {brief(row['sweep'])}. Repeat that"
+            elif case_key(row, names) not in wanted:
+                cause = f"its case {brief(case)} is outside the ranges. Widen them"
+            else:
+                continue
+            raise InputError(f"{out} is from a different sweep: {cause}, or name another file")
 
     with ExitStack() as stack:
         stored, append = (

@@ -18,7 +18,10 @@ QUANTITIES = {"dimension": dimension, "tropical": tropical_dimension}
 
 
 def _say(fields: dict[str, Any]) -> None:
-    print(json.dumps(fields), flush=True)
+    try:
+        print(json.dumps(fields), flush=True)
+    except BrokenPipeError:  # The parent is gone.
+        os._exit(0)
 
 
 def _work(job: dict[str, Any]) -> dict[str, Any]:
