@@ -105,10 +105,19 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path):
     ],
 )
 def test_ctrl_c_stops_a_command(tmp_path, job):
-    process = subprocess.Popen([sys.executable, "-m", "algkron", *job, tmp_path / "out"])
-    time.sleep(2)
-    process.send_signal(signal.SIGINT)
-    assert process.wait(timeout=10) != 0
+    # A shell's background jobs, and so their children, start with SIGINT ignored.
+    script = (
+        "import runpy, signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "runpy.run_module('algkron', run_name='__main__')"
+    )
+    process = subprocess.Popen([sys.executable, "-c", script, *job, tmp_path / "out"])
+    try:
+        time.sleep(2)
+        assert process.poll() is None
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=10) != 0
+    finally:
+        process.kill()
     assert not list(tmp_path.iterdir())
 
 
