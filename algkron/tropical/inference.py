@@ -119,7 +119,7 @@ def _best_columns(model: Kronecker, theta: Any) -> tuple[np.ndarray, np.ndarray]
     for unit in units(model.hidden):
         best = winners(unit, fields).astype(np.int64)
         means[unit.rows] = divide(lattices.product(unit.matrix, best), best.sum(axis=0))
-    return divide(fields, scale), means
+    return np.asarray(divide(fields, scale)), means
 
 
 def tropical_morphism(model: Any, theta: Any) -> tuple[inputs.Rational, ...]:
