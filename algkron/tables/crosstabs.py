@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from algkron.errors import InputError, brief
-from algkron.tables.columns import about_missing
+from algkron.tables.lists import about_missing
 from algkron.tables.counting import COUNTS, PERCENT, read_counts
 from algkron.tables.labels import Column, folded, is_placeholder, is_total, repeat
 from algkron.tables.levels import read_levels

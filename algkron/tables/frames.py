@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from algkron.errors import InputError, brief
-from algkron.tables.columns import assemble
+from algkron.tables.lists import assemble
 from algkron.tables.crosstabs import Crosstab, Heading, tabulate
 from algkron.tables.labels import Column, without_row_names
 from algkron.tables.layouts import as_crosstab

@@ -13,7 +13,7 @@ from algkron.aliases import Variable
 from algkron.errors import InputError, brief
 from algkron.tables import delimited, ftables, layouts, workbooks
 from algkron.tables.aliases import Layout, Levels
-from algkron.tables.columns import assemble
+from algkron.tables.lists import assemble
 from algkron.tables.crosstabs import Crosstab, tabulate
 from algkron.tables.delimited import Row
 from algkron.tables.headers import find_banner, find_header
