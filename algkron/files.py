@@ -2,8 +2,11 @@
 
 import os
 import secrets
-from collections.abc import Iterable
-from contextlib import suppress
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from itertools import product
 from pathlib import Path
 
 from algkron.errors import InputError, brief
@@ -11,10 +14,39 @@ from algkron.errors import InputError, brief
 PathLike = str | os.PathLike[str]
 
 
+_used: ContextVar[dict[str, list[PathLike]] | None] = ContextVar("files", default=None)
+
+
+@contextmanager
+def protecting_inputs() -> Iterator[None]:
+    """Within this block, refuse to write a file that is also read, whichever comes first."""
+    token = _used.set({"input": [], "output": []})
+    try:
+        yield
+    finally:
+        _used.reset(token)
+
+
+def note_input(path: PathLike) -> None:
+    """Record that a file is read."""
+    _note("input", path)
+
+
+def _note(role: str, path: PathLike) -> None:
+    used = _used.get()
+    if used is None or not os.path.isfile(path):
+        return
+    used[role].append(path)
+    for source, target in product(used["input"], used["output"]):
+        if os.path.samefile(source, target):
+            raise InputError(f"cannot write {target}: it is an input; name another file")
+
+
 def read_text(path: PathLike, encoding: str | None = None, advice: str = "save it as UTF-8") -> str:
     """Return the text of a file, by default UTF-8. `advice` ends the error if it is not."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, got {brief(path)}")
+    note_input(path)
     try:
         return (
             Path(path)
@@ -33,9 +65,20 @@ def _draft(target: Path) -> Path:
     return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}")
 
 
+def _is_standard_output(path: PathLike) -> bool:
+    """/dev/stdout leads to a plain file if the output is redirected, and that must stay."""
+    with suppress(OSError, ValueError, AttributeError):
+        return os.path.samestat(os.stat(path), os.fstat(sys.stdout.fileno()))
+    return False
+
+
 def write_text(path: PathLike, pieces: Iterable[str]) -> None:
     """Write a file so that an interruption leaves the old contents in place."""
+    _note("output", path)
     try:
+        if _is_standard_output(path):
+            sys.stdout.writelines(pieces)
+            return
         if Path(path).exists() and not Path(path).is_file():  # a pipe or a device
             with open(path, "w", encoding="utf-8") as stream:
                 stream.writelines(pieces)
@@ -54,6 +97,9 @@ def write_text(path: PathLike, pieces: Iterable[str]) -> None:
 
 def require_writable(path: PathLike) -> None:
     """Raise now what `write_text` would raise after the work."""
+    _note("output", path)
+    if _is_standard_output(path):
+        return
     try:
         with suppress(FileNotFoundError):
             os.stat(path)  # From Python 3.14 on, the tests below hide errors such as a long name.

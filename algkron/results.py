@@ -9,7 +9,8 @@ from algkron.typeset import Typeset
 class Result(Typeset, ABC):
     """An answer: its `value`, its `status`, a `summary` in words, and a `certificate` or None.
 
-    It prints the summary first, then any details, and last the model that it is about.
+    It prints the summary first, then any details and the `reading` of any data, and last the model
+    that it is about.
     """
 
     if TYPE_CHECKING:  # A subclass makes each a field or a property.
@@ -23,8 +24,12 @@ class Result(Typeset, ABC):
         @property
         def certificate(self) -> dict[str, Any] | None: ...
 
+        @property
+        def reading(self) -> str | None: ...
+
     else:
         certificate = None
+        reading = None
 
     @property
     @abstractmethod
@@ -42,5 +47,6 @@ class Result(Typeset, ABC):
 
     def __repr__(self) -> str:
         subject = self._subject()
-        about = [] if subject is None else [f"model: {subject}"]
+        about = [] if self.reading is None else [f"data: {self.reading}"]
+        about += [] if subject is None else [f"model: {subject}"]
         return "\n  ".join([self.summary, *self._details(), *about])

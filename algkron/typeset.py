@@ -35,10 +35,11 @@ def words(text: str, font: str = "text") -> str:
     return "".join(_IN_MATH.get(piece) or f"\\{font}{{{piece}}}" for piece in pieces)
 
 
-def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+def csv_text(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
     """Write rows as CSV."""
     output = io.StringIO()
-    csv.writer(output, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    writer = csv.writer(output, delimiter=separator, lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in rows)
     return output.getvalue()
 
 

@@ -12,9 +12,9 @@ from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.files import PathLike
 from algkron.models.base import Model, noting_facts
 from algkron.models.text import parse_model
+from algkron.observations import observe
 from algkron.results import Result
 from algkron.tables.aliases import TableLike
-from algkron.tables.building import observe
 
 _KINDS = {
     "dimension": dimension.check,

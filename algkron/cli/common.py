@@ -17,6 +17,7 @@ from algkron import certificates, files, limits, progress
 from algkron.errors import AlgkronError, CertificateError, InputError
 from algkron.ideals.generators import Generators
 from algkron.models.base import Model
+from algkron.tables import workbooks
 
 T = TypeVar("T")
 
@@ -49,9 +50,10 @@ def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
                     _on_ctrl_c(signal.SIG_DFL),
                     _progress(),
                     limits.within_memory(),
+                    files.protecting_inputs(),
                 ):
                     if options.get("certificate") is not None:
-                        files.require_writable(options["certificate"])
+                        require_text_file(options["certificate"])
                     status = function(**options)
             except AlgkronError as error:
                 rejected = isinstance(error, CertificateError)
@@ -79,6 +81,13 @@ def _on_ctrl_c(handler: Any) -> Iterator[None]:
 def writing() -> AbstractContextManager[None]:
     """Let Ctrl-C unwind while a file is written, so that its draft is removed."""
     return _on_ctrl_c(signal.default_int_handler)
+
+
+def require_text_file(path: str) -> None:
+    """Refuse, before the work, an output that cannot be written or is named as a workbook."""
+    if Path(path).suffix.lower() in workbooks.SUFFIXES:
+        raise InputError(f"cannot write {path}: the output is text, and no workbook")
+    files.require_writable(path)
 
 
 def save_certificate(result: Any, path: str | None) -> None:
@@ -160,7 +169,7 @@ def export_format(
         if format is not None and as_json:
             raise InputError("--json and --format both want standard output; add --out FILE")
         return format
-    files.require_writable(out)
+    require_text_file(out)
     format = format or _SUFFIXES.get(Path(out).suffix.lower())
     if format not in formats:
         raise InputError(f"cannot tell the format of {out}; add --format {'|'.join(formats)}")

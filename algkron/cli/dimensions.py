@@ -12,6 +12,7 @@ from algkron.cli.tables import read_file, table_options
 from algkron.dimensions.claims import check_claims
 from algkron.dimensions.search import METHODS, dimension
 from algkron.dimensions.tropical import tropical_dimension
+from algkron.observations import options_of
 from algkron.sweeps.checking import is_sweep, verify_sweep
 
 
@@ -67,9 +68,7 @@ def verify(file: str, table: str | None, as_json: bool, **options: Any) -> None:
         return
     claim = certificates.verify(file)
     if table is not None:
-        claim = certificates.verify(
-            file, read_file(table, claim.model.variable_names, **options)[0]
-        )
+        claim = certificates.verify(file, read_file(table, options_of(claim.model), **options)[0])
     common.show(claim, as_json)
 
 

@@ -7,13 +7,13 @@ import click
 
 from algkron import inference, typeset
 from algkron.cli import common
-from algkron.cli.marginal import model_and_table, summed_over
+from algkron.cli.marginal import about_data, model_and_table
 from algkron.cli.tables import read_file, table_options
 from algkron.errors import InputError
 from algkron.inference.scores import KINDS
 from algkron.models.base import Model
 from algkron.models.text import parse_model
-from algkron.tables.building import flat_counts, observe
+from algkron.observations import flat_counts, observe, options_of
 from algkron.tables.sparse import Table
 
 _FIELDS = ("status", "deviance", "pearson", "df", "p_value", "log_likelihood", "aic", "bic")
@@ -26,17 +26,15 @@ def _model_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _read(
-    file: str, spec: str | None, text: str | None, quiet: bool, options: dict[str, Any]
-) -> tuple[Model, Table, list[Any]]:
-    """Return the model, the data, and the file's variables that were summed over."""
+    file: str, spec: str | None, text: str | None, options: dict[str, Any]
+) -> tuple[Model, Table]:
+    """Return the model and the data."""
     if (spec is None) == (text is None):
         raise InputError("give the model by --facets, or else by --model")
     if spec is not None:
-        return model_and_table(file, spec, quiet, options)
+        return model_and_table(file, spec, options)
     model = parse_model(text or "")
-    table, everything = read_file(file, model.variable_names, **options)
-    table = observe(model, table)
-    return model, table, summed_over(table, everything, quiet)
+    return model, observe(model, read_file(file, options_of(model), **options)[0])
 
 
 @common.command("fit")
@@ -53,10 +51,12 @@ def fit(
     **options: Any,
 ) -> None:
     """Fit a model to the table in FILE by maximum likelihood."""
-    model, table, summed = _read(file, spec, text, as_json, options)
+    if out is not None:
+        common.require_text_file(out)
+    model, table = _read(file, spec, text, options)
     result: Any = inference.mle(model, table, seed=seed)
     fields = {name: getattr(result, name) for name in _FIELDS}
-    common.show({"model": model, **fields, "summed_over": summed} if as_json else result, as_json)
+    common.show({"model": model, **fields, **about_data(table)} if as_json else result, as_json)
     if out is not None:
         labels = list(result.table.levels.values())
         columns = flat_counts(model, result.table).tolist(), result.means.tolist(), result.residuals
@@ -64,8 +64,9 @@ def fit(
             [*(own[level] for own, level in zip(labels, state)), *values]
             for state, *values in zip(model.states.array().tolist(), *columns)
         )
-        header = [*result.table.levels, "observed", "fitted", "residual"]
-        common.export([typeset.csv_text([header, *rows])], out)
+        header = [*result.table.printed_names, "observed", "fitted", "residual"]
+        separator = "\t" if out.lower().endswith(".tsv") else ","
+        common.export([typeset.csv_text([header, *rows], separator)], out)
 
 
 @common.command("test")
@@ -89,10 +90,10 @@ def test(
     **options: Any,
 ) -> int:
     """Test a toric model on the table in FILE, given its margins."""
-    model, table, summed = _read(file, spec, text, as_json, options)
+    model, table = _read(file, spec, text, options)
     result = inference.exact_test(model, table, statistic, steps=steps, seed=seed)
     p_value = None if result.p_value is None else float(result.p_value)
-    fields = common.plain(result) | {"p_value": p_value, "summed_over": summed}
+    fields = common.plain(result) | {"p_value": p_value, **about_data(table)}
     common.show(fields if as_json else result, as_json)
     return common.UNDECIDED if result.status == "undecided" else 0
 

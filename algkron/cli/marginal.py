@@ -1,6 +1,5 @@
 """The commands `face` and `facets`."""
 
-from collections.abc import Hashable, Sequence
 from typing import Any
 
 import click
@@ -16,24 +15,16 @@ from algkron.models.variables import Variables, read_facets
 from algkron.tables.sparse import Table
 
 
-def summed_over(table: Table, everything: Sequence[Hashable], quiet: bool) -> list[Hashable]:
-    """Return the file's variables that the table lacks, and unless `quiet`, say which."""
-    # A model may have renamed the variables, or taken all the cells as one.
-    whole = len(table.levels) == len(everything) or set(table.levels).isdisjoint(everything)
-    summed = [] if whole else [name for name in everything if name not in table.levels]
-    if summed and not quiet:
-        common.echo(f"The table is summed over {', '.join(map(str, summed))}.")
-    return summed
+def model_and_table(file: str, spec: str, options: dict[str, Any]) -> tuple[Model, Table]:
+    """Return the model of some facets, and a file's table on their variables."""
+    table, everything = read_file(file, {"variables": spec}, **options)
+    faces = read_facets(spec, Variables((1,) * len(everything), tuple(everything)))
+    return hierarchical(table.sizes, [[everything[v] for v in facet] for facet in faces]), table
 
 
-def model_and_table(
-    file: str, spec: str, quiet: bool, options: dict[str, Any]
-) -> tuple[Model, Table, list[Hashable]]:
-    """Return the model of some facets, a file's table on their variables, and the other ones."""
-    table, everything = read_file(file, spec, **options)
-    faces = read_facets(spec, Variables((1,) * len(everything), everything))
-    model = hierarchical(table.sizes, [[everything[v] for v in facet] for facet in faces])
-    return model, table, summed_over(table, everything, quiet)
+def about_data(table: Table) -> dict[str, Any]:
+    """Return the fields of JSON output that say how the data were read."""
+    return {"reading": table.reading, "summed_over": table.summed_over}
 
 
 @common.command("face")
@@ -48,9 +39,9 @@ def face(
     """Find the facial set of the table in FILE, and whether the estimate exists."""
     if bounds and certificate is not None:
         raise InputError("bounds on a face have no certificate")
-    model, table, summed = model_and_table(file, spec, as_json, options)
+    model, table = model_and_table(file, spec, options)
     result = (marginal.face_bounds if bounds else marginal.facial_set)(model, table)
-    more = {"explanation": result.explanation, "summed_over": summed}
+    more = {"explanation": result.explanation} | about_data(table)
     common.show(common.plain(result) | more if as_json else result, as_json)
     common.save_certificate(result, certificate)
 

@@ -58,6 +58,8 @@ def sweep(
     """Run TEMPLATE, such as "rbm(n, m)", over RANGES, such as n=3..9 m=1,2,4."""
     if format is not None and as_json:
         raise InputError("give --json or --format, but not both")
+    if out is not None:
+        common.require_text_file(out)
     with ExitStack() as stack:
         executor = None
         if scheduler is not None:

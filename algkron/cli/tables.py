@@ -15,7 +15,7 @@ _OPTIONS = [
     click.option(
         "--layout",
         type=click.Choice(LAYOUTS, case_sensitive=False),
-        help="A case a row, a cell a row, or a cross-tabulation.",
+        help="A case a row, a cell a row, a cross-tabulation, or one with no row labels.",
     ),
     click.option("--count", metavar="COLUMN", help="The column that holds the counts."),
     click.option("--no-count", is_flag=True, help="Each row is one case."),
@@ -24,6 +24,7 @@ _OPTIONS = [
     click.option(
         "--levels", multiple=True, metavar="NAME=A,B", help="A variable's levels, in order."
     ),
+    click.option("--omit", multiple=True, metavar="LABEL", help="Leave out this row or column."),
     click.option("--encoding", metavar="NAME", help="The file's encoding; by default UTF-8."),
     click.option("--sheet", metavar="NAME", help="The sheet to read in a workbook."),
 ]
@@ -38,7 +39,7 @@ def table_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def read_file(
     file: str,
-    variables: Any,
+    expected: dict[str, Any],
     count: str | None,
     no_count: bool,
     drop_missing: bool,
@@ -47,8 +48,12 @@ def read_file(
     layout: str | None,
     encoding: str | None,
     sheet: str | None,
-) -> tuple[Table, tuple[Hashable, ...]]:
-    """Return the table on some variables, and the names of all the file's variables."""
+    omit: tuple[str, ...],
+) -> tuple[Table, list[Hashable]]:
+    """Return a table, and the names of all the file's variables.
+
+    `expected` has the `variables` to keep, and anything else that a model says.
+    """
     if no_count and count is not None:
         raise InputError("give --count or --no-count, but not both")
     if not all("=" in text for text in levels):
@@ -59,6 +64,14 @@ def read_file(
     }
     counted = False if no_count else count
     options = Options(
-        counted, given, drop_missing, variables, missing or MISSING, layout, encoding, sheet
+        count=counted,
+        levels=given,
+        drop_missing=drop_missing,
+        missing=missing or MISSING,
+        layout=layout,
+        encoding=encoding,
+        sheet=sheet,
+        omit=omit,
+        **expected,
     )
     return read_with_names(file, options)

@@ -21,7 +21,6 @@ import numpy as np
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.rings import Array, Ring
-from algkron.exact.sparse import largest
 
 Operand: TypeAlias = "RingArray | int | Fraction | np.ndarray"
 
@@ -242,15 +241,6 @@ class RingArray:
         return getattr(self, f"__{name}__" if mine else f"__r{name}__")(right if mine else left)
 
 
-def refuse_overflow(array: np.ndarray, what: str, remedy: str) -> None:
-    """Refuse NumPy integers so large that the code which made them may have overflowed."""
-    if array.dtype.kind in "iu" and largest(array) > 2**53:
-        raise InputError(
-            f"{what} is a NumPy integer past 2^53, and those overflow silently; compute it with "
-            f"Python's integers, as by {remedy}"
-        )
-
-
 class Operators(Ring):
     """The ring `base`, acting on arrays that have operators.
 
@@ -263,7 +253,7 @@ class Operators(Ring):
     def _read(self, values: Any, what: str) -> np.ndarray:
         array = exact(values, what)
         if self.wary:
-            refuse_overflow(array, what, "states.astype(object)")
+            inputs.refuse_wrapped(array, what, "states.astype(object)")
         return array
 
     def constants(self, values: Any) -> RingArray:

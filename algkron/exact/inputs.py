@@ -20,6 +20,28 @@ MAX_BITS = 13_000
 _FRACTION = re.compile(r"\s*([+-]?\d{1,4000})\s*(?:/\s*(\d{1,4000})\s*)?", re.ASCII)
 
 
+def may_have_wrapped(values: Any) -> bool:
+    """Tell whether NumPy integers are so near the end of their type that overflow is likely.
+
+    A value that has wrapped is spread over the whole type. Half of a narrow type is left for
+    honest values, and of 64 bits, the 53 that a float would hold.
+    """
+    kind = getattr(getattr(values, "dtype", None), "kind", None)
+    if kind not in ("i", "u") or not isinstance(values.dtype, np.dtype) or not values.size:
+        return False
+    largest = max(int(values.max()), -int(values.min()))
+    return largest > min(int(np.iinfo(values.dtype).max) // 2, 2**53)
+
+
+def refuse_wrapped(values: Any, what: str, remedy: str = "int(...) or dtype=object") -> None:
+    """Refuse NumPy integers that may have overflowed before they came here."""
+    if may_have_wrapped(values):
+        raise InputError(
+            f"{what} has a NumPy integer near the end of the type {values.dtype}, and those "
+            f"overflow silently; compute it with Python's integers, as by {remedy}"
+        )
+
+
 def rational(value: Any, what: str) -> Rational:
     """Read an integer, a fraction or text such as "1/3"."""
     if type(value) is not int:
@@ -36,6 +58,7 @@ def _fraction(value: Any, what: str) -> Fraction:
     elif isinstance(value, np.bool_):
         return Fraction(int(value))
     elif isinstance(value, numbers.Rational | fmpz | fmpq):
+        refuse_wrapped(value, what)
         return Fraction(int(value.numerator), int(value.denominator))
     elif isinstance(value, numbers.Real) or getattr(value, "is_Float", False):
         if float(value).is_integer() and abs(value) <= 2**53 and not value - int(float(value)):
@@ -79,6 +102,7 @@ def sequence(value: Any, what: str) -> list[Any]:
         raise InputError(f"{what} must be a list, got {brief(value)}")
     if isinstance(value, range):
         limits.require("entries", (value.stop - value.start) // value.step, f"the length of {what}")
+    refuse_wrapped(value, what)
     return value.tolist() if isinstance(value, np.ndarray) else list(value)
 
 
@@ -90,6 +114,7 @@ def vector(values: Any, what: str) -> list[Rational]:
 
 def matrix(value: Any, what: str = "the matrix") -> list[list[Rational]]:
     """Read nested lists, or a NumPy, SymPy or FLINT matrix, as a list of rows."""
+    refuse_wrapped(value, what)
     rows = sequence(value.tolist() if hasattr(value, "tolist") else value, what)
     rows = [sequence(row, f"row {i} of {what}") for i, row in _within_limit(rows, what)]
     for i, row in enumerate(rows):
@@ -104,6 +129,9 @@ def matrix(value: Any, what: str = "the matrix") -> list[list[Rational]]:
 
 def tensor(value: Any, what: str = "the tensor") -> np.ndarray:
     """Read a rectangular array of rational numbers, with any number of axes."""
+    refuse_wrapped(value, what)
+    for row in value if isinstance(value, list | tuple) else ():
+        refuse_wrapped(row, what)
     raw = np.array(value.tolist() if hasattr(value, "tolist") else value, dtype=object)
     if not raw.size or not raw.ndim or any(map(is_sequence, raw.flat)):
         raise InputError(f"{what} must be a rectangular array, neither ragged nor empty")
@@ -134,7 +162,12 @@ def prime(value: Any) -> int:
 
 def generator(seed: Any, default: str) -> random.Random:
     """Return the source of randomness for a job; `default` describes the job's input."""
-    return random.Random(default if seed is None else integer(seed, "the seed"))
+    return random.Random(default if seed is None else read_seed(seed))
+
+
+def read_seed(seed: Any) -> int:
+    """Read a seed. Any of NumPy's integers will do, whether or not it has overflowed."""
+    return integer(int(seed) if isinstance(seed, np.integer) else seed, "the seed")
 
 
 def literal(value: Rational) -> int | str:

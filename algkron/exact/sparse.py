@@ -130,3 +130,13 @@ def kernel_point(pivots: list[tuple[int, Row]], guess: Mapping[int, int]) -> dic
         total = sum(value * point.get(j, 0) for j, value in row.items() if j != pivot)
         point[pivot] = -total * row[pivot] if abs(row[pivot]) == 1 else Fraction(-total, row[pivot])
     return point
+
+
+def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the different rows of nonnegative integers, sorted, and where each row went."""
+    kind = np.min_scalar_type(rows.max(initial=0)).newbyteorder(">")
+    packed = np.zeros((len(rows), rows.shape[1] + 1), dtype=kind)  # never of width 0
+    packed[:, 1:] = rows
+    keys = packed.view(f"V{packed.shape[1] * kind.itemsize}")[:, 0]
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first], inverse

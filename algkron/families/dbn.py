@@ -50,6 +50,10 @@ class DeepBelief(Model):
         return self._starts[-1]
 
     @property
+    def depends_on_level_order(self) -> bool:
+        return False
+
+    @property
     def counts_scale(self) -> bool:
         return True
 

@@ -44,8 +44,12 @@ class Square(Toric):
         return self._pairs if self.kind == "symmetry" else self.size
 
     @property
-    def pairs_levels(self) -> bool:
-        return True
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        return ((0, 1),)
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return False
 
     def parameter_names(self) -> list[str]:
         levels = range(self.n)

@@ -181,7 +181,7 @@ def newton_polytope(model: ModelLike, *, seed: Integer | None = None) -> NewtonP
     ((0, 0, 3, 0, 0), 5, 6)
     """
     model = as_model(model)
-    own = None if seed is None else inputs.integer(seed, "the seed")
+    own = None if seed is None else inputs.read_seed(seed)
     if model.expected < model.ambient - 1:
         raise InputError(
             f"the model is no hypersurface: its dimension is at most {model.expected:,}, in a "

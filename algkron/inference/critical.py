@@ -78,6 +78,7 @@ class CriticalPoints(Result, Sequence[CriticalPoint]):
     ml_degree: Count
     special: bool | None
     certificate: Json | None
+    reading: str | None = None
     status: Literal["numerical"] = field(default="numerical", init=False)
 
     @overload
@@ -233,7 +234,7 @@ def critical_points(
     """
     model = as_model(model)
     counter = likelihood_counter(model, gaussian, seed)
-    objective = read_objective(counter, data)
+    objective, reading = read_objective(counter, data)
     count, found = count_critical(counter)
     points, limits, certificate = [], np.zeros((0, counter.system.n), dtype=complex), None
     if found is not None:
@@ -255,4 +256,4 @@ def critical_points(
     maximum = _maximum(counter, objective, points, limits)
     fewer = len(points) < count.value
     special = None if fewer and _spread(objective) < _LOSSY else fewer
-    return CriticalPoints(model, tuple(points), maximum, count, special, certificate)
+    return CriticalPoints(model, tuple(points), maximum, count, special, certificate, reading)

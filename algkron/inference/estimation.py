@@ -17,8 +17,8 @@ from algkron.models.concentration import CONCENTRATIONS
 from algkron.models.directed import CONDITIONALS
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
+from algkron.observations import observe
 from algkron.tables.aliases import Frame, TableLike
-from algkron.tables.building import observe
 
 
 def mle(
@@ -77,7 +77,7 @@ def mle(
     [4.0, 1.0, 0.5]
     """
     model, starts = as_model(model), inputs.integer(starts, "starts", 1)
-    seed = None if seed is None else inputs.integer(seed, "the seed")
+    seed = None if seed is None else inputs.read_seed(seed)
     cases = None if cases is None else inputs.integer(cases, "cases", 1)
     if space := model.fact(CONCENTRATIONS):
         if (table is None) == (covariance is None):

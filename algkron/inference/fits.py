@@ -15,9 +15,9 @@ from algkron.aliases import Cell
 from algkron.errors import InputError, brief
 from algkron.models.base import Model
 from algkron.models.states import Product
+from algkron.observations import flat_counts
 from algkron.results import Result
 from algkron.tables.aliases import Frame
-from algkron.tables.building import flat_counts
 from algkron.tables.sparse import Table
 
 _NORMAL = 10**7  # degrees of freedom from which the cube root of χ² is normal to eight digits
@@ -161,6 +161,11 @@ class TableFit(Fit):
     def means(self) -> np.ndarray:
         """The expected counts as an array of floats."""
         return self._listed().astype(float) * float(self.cases)
+
+    @property
+    def reading(self) -> str:
+        """How the data were read."""
+        return self.table.reading
 
     @property
     def cases(self) -> int:

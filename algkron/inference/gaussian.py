@@ -64,6 +64,11 @@ class GaussianFit(Fit):
         return pandas.DataFrame(self.covariance.copy(), index=names, columns=names)
 
     @property
+    def reading(self) -> str:
+        """How the data were read."""
+        return self._sample.reading
+
+    @property
     def cases(self) -> int:
         if self._sample.cases is None:
             raise InputError("this needs the sample size: fit by mle(model, covariance=S, cases=n)")

@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 
 from algkron import limits, progress
+from algkron.exact.sparse import distinct_rows
 from algkron.inference.sampling import DRAWS, Sample, in_parallel, require_kept, stream
 from algkron.inference.scores import Ordering, score
 from algkron.models.junction import JunctionTree
-from algkron.tables.sparse import Table, distinct_rows
+from algkron.tables.sparse import Table
 
 _BUDGET = 10**9  # steps of the kernel, of a few nanoseconds each
 _FEWEST = 200

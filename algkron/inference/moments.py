@@ -1,17 +1,22 @@
 """Reading a covariance matrix, or the observations that give one."""
 
 import os
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from algkron.errors import InputError, brief
-from algkron.models.variables import Variables
+from algkron.models.variables import Variables, require_plain_order
 
 _ADVICE = (
     "a Gaussian model is fitted to rows of observations, as an array or a DataFrame, or by "
     "mle(model, covariance=S, cases=n)"
 )
+
+
+Labels = tuple[Hashable, ...] | None
+"""What a model calls its variables: names, or the numbers of its nodes."""
 
 
 class Sample(NamedTuple):
@@ -21,6 +26,7 @@ class Sample(NamedTuple):
     rank: int
     cases: int | None
     names: tuple[Any, ...] | None
+    reading: str
 
     @property
     def units(self) -> np.ndarray:
@@ -48,18 +54,29 @@ def _floats(data: Any, what: str) -> tuple[np.ndarray, float]:
     return matrix, float(np.finfo(given.dtype if coarse else np.float64).eps)
 
 
-def _columns(frame: Any, names: tuple[str, ...] | None) -> list[int]:
+def _columns(frame: Any, names: Labels) -> list[int]:
     """Return the positions of the model's variables: by name, if both sides have names."""
     labels = frame.columns.tolist()
     if len(set(labels)) < len(labels):
         raise InputError(f"the DataFrame has two columns of one name, among {brief(labels)}")
     known = Variables((1,) * len(labels), tuple(labels))
-    if names and any(isinstance(label, str) for label in labels):
-        return [known.position(name, "the model") for name in names]
+    if names and all(isinstance(name, str) for name in names):
+        if any(isinstance(label, str) for label in labels):
+            return [known.position(name, "the model") for name in names]
+    elif names and set(map(str, names)) <= set(map(str, labels)):
+        return [list(map(str, labels)).index(str(name)) for name in names]
+    _require_plain_order(names)
     return list(range(len(labels)))
 
 
-def _checked(matrix: np.ndarray, rounding: float, cases: int | None, names: Any) -> Sample:
+def _require_plain_order(names: Labels) -> None:
+    if names and all(isinstance(name, str) for name in names):
+        require_plain_order(list(map(str, names)), "a DataFrame with those names")
+
+
+def _checked(
+    matrix: np.ndarray, rounding: float, cases: int | None, names: Any, source: str
+) -> Sample:
     units = _units(matrix)
     if not (np.isfinite(matrix).all() and units.min() > 1e-140 and units.max() < 1e140):
         raise InputError("the variances must lie between 1e-280 and 1e280; rescale the variables")
@@ -81,12 +98,12 @@ def _checked(matrix: np.ndarray, rounding: float, cases: int | None, names: Any)
         matrix = (vectors * (values * (values > noise))) @ vectors.T * units * units[:, None]
     matrix = (matrix + matrix.T) / 2
     matrix.flags.writeable = False
-    return Sample(matrix, int((values > noise).sum()), cases, names)
+    variables = "in the model's order" if names is None else brief(list(names))
+    reading = f"{len(matrix):,} variables, {variables}; read as {source}"
+    return Sample(matrix, int((values > noise).sum()), cases, names, reading)
 
 
-def from_covariance(
-    data: Any, order: int, names: tuple[str, ...] | None, cases: int | None
-) -> Sample:
+def from_covariance(data: Any, order: int, names: Labels, cases: int | None) -> Sample:
     """Read a covariance matrix. A labelled one may have more variables than the model."""
     labels: Any = names
     if hasattr(data, "columns"):
@@ -98,14 +115,16 @@ def from_covariance(
                 "a covariance matrix has the same labels on its rows as on its columns, and this "
                 f"has {brief(rows)} and {brief(columns)}; {_ADVICE}"
             )
-        data, labels = data.iloc[chosen, chosen], names or tuple(columns)
+        data, labels = data.iloc[chosen, chosen], tuple(columns[j] for j in chosen)
+    else:
+        _require_plain_order(names)
     matrix, rounding = _floats(data, "the covariance matrix")
     if matrix.shape != (order, order):
         raise InputError(
             f"the model has {order} variables, and the covariance matrix is "
             f"{matrix.shape[0]} by {matrix.shape[1]}"
         )
-    return _checked(matrix, rounding, cases, labels)
+    return _checked(matrix, rounding, cases, labels, "a covariance matrix")
 
 
 def is_square_and_symmetric(data: Any, order: int) -> bool:
@@ -116,7 +135,7 @@ def is_square_and_symmetric(data: Any, order: int) -> bool:
     return bool(np.allclose(rows, rows.T, rtol=1e-6, atol=0))
 
 
-def from_rows(data: Any, order: int, names: tuple[str, ...] | None) -> Sample:
+def from_rows(data: Any, order: int, names: Labels) -> Sample:
     """Read a row for each case. The means are estimated, and the divisor is the number of rows."""
     labels: Any = names
     if isinstance(data, str | os.PathLike):
@@ -125,7 +144,9 @@ def from_rows(data: Any, order: int, names: tuple[str, ...] | None) -> Sample:
         if set(data.index.tolist()) == set(data.columns.tolist()) != set(range(len(data))):
             raise InputError(f"this looks like a covariance matrix; {_ADVICE}")
         data = data.iloc[:, _columns(data, names)]
-        labels = names or tuple(data.columns.tolist())
+        labels = tuple(data.columns.tolist())
+    else:
+        _require_plain_order(names)
     rows = _floats(data, "the observations")[0]
     if rows.shape[1] != order or not len(rows):
         raise InputError(
@@ -137,4 +158,5 @@ def from_rows(data: Any, order: int, names: tuple[str, ...] | None) -> Sample:
     with np.errstate(all="ignore"):
         centred = rows - rows[0]  # so that a constant column is exactly zero
         centred -= centred.mean(axis=0)
-        return _checked(centred.T @ centred / len(rows), 2.0**-52, len(rows), labels)
+        source = f"{len(rows):,} cases, one a row"
+        return _checked(centred.T @ centred / len(rows), 2.0**-52, len(rows), labels, source)

@@ -14,6 +14,7 @@ import numpy as np
 from algkron import limits
 from algkron.certificates.face import listed_extent
 from algkron.errors import InputError, TooLargeError
+from algkron.exact.sparse import distinct_rows
 from algkron.inference.fits import Fit, TableFit
 from algkron.inference.forms import Tables
 from algkron.inference.loglinear import Estimate
@@ -22,7 +23,7 @@ from algkron.models.base import Model
 from algkron.models.directed import Conditionals
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.variables import Face, components
-from algkron.tables.sparse import Table, distinct_rows
+from algkron.tables.sparse import Table
 
 _EXACT = 10**5  # factors in the observed cells' fractions, past which G² is summed in floats
 _fractions = np.frompyfunc(Fraction, 2, 1)

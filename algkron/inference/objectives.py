@@ -15,7 +15,8 @@ from algkron.exact import inputs
 from algkron.homotopy.tracker import Numeric
 from algkron.inference import moments
 from algkron.models.base import Model
-from algkron.tables.building import flat_counts, is_labelled, observe
+from algkron.observations import flat_counts, observe
+from algkron.tables.frames import is_labelled
 
 _STARTS, _DRAWS, _STEPS = 16, 200, 120
 _TEMPER = 1e-6  # of the mean datum
@@ -139,9 +140,10 @@ class _Gaussian(Objective):
         return float(-self.cases * total / 2) if np.isfinite(total) else None
 
 
-def _counts(model: Model, data: Any) -> list[inputs.Rational]:
-    """Read a table, or an array of frequencies that need not be whole."""
+def _counts(model: Model, data: Any) -> tuple[list[inputs.Rational], str]:
+    """Read a table, or an array of frequencies that need not be whole; and say which."""
     if inputs.is_sequence(data) and not is_labelled(data):
+        inputs.refuse_wrapped(data, "the data")
         values = np.array(data, dtype=object)
         if not all(
             (isinstance(x, float) and math.isfinite(x)) or type(x) is int for x in values.flat
@@ -149,8 +151,9 @@ def _counts(model: Model, data: Any) -> list[inputs.Rational]:
             values = inputs.tensor(data, "the data")
         fits = values.shape in ((model.size,), tuple(model.states.levels))
         if fits and values.size == model.size:
-            return list(map(Fraction, values.flat))
-    return flat_counts(model, observe(model, data)).tolist()
+            return list(map(Fraction, values.flat)), "read as a frequency for each state"
+    table = observe(model, data)
+    return flat_counts(model, table).tolist(), table.reading
 
 
 def _sample(model: Model, data: Any) -> moments.Sample:
@@ -163,11 +166,13 @@ def _sample(model: Model, data: Any) -> moments.Sample:
     return moments.from_rows(data, order, names)
 
 
-def read_objective(counter: Counter, data: Any) -> Objective:
-    """Read the data for the likelihood that a count is of."""
+def read_objective(counter: Counter, data: Any) -> tuple[Objective, str]:
+    """Read the data for the likelihood that a count is of, and say how they were read."""
     if counter.quantity == "ml_degree":
-        return _Multinomial(_counts(counter.model, data), systems.support(counter.subject))
-    return _Gaussian(_sample(counter.model, data))
+        counts, reading = _counts(counter.model, data)
+        return _Multinomial(counts, systems.support(counter.subject)), reading
+    sample = _sample(counter.model, data)
+    return _Gaussian(sample), sample.reading
 
 
 def climb(system: System, objective: Objective, rng: np.random.Generator) -> np.ndarray:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
@@ -15,6 +15,7 @@ import numpy as np
 from algkron import limits
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
+from algkron.exact.sparse import distinct_rows
 from algkron.inference import chains, fourfold, independent, twoway
 from algkron.inference.listing import Listed
 from algkron.inference.loglinear import Estimate, fit_toric
@@ -27,7 +28,7 @@ from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
 from algkron.results import Result
 from algkron.tables.aliases import TableLike
-from algkron.tables.sparse import Table, distinct_rows
+from algkron.tables.sparse import Table
 
 Statistic = Literal["probability", "pearson", "deviance"] | Callable[[np.ndarray], float]
 Method = Literal["auto", "sample", "chain"]
@@ -57,6 +58,7 @@ class ExactTest(Result):
     method: Literal["sum", "draws", "chains"] = "sum"
     connected: bool = True
     _samples: np.ndarray | None = field(default=None, compare=False)
+    reading: str | None = field(default=None, compare=False)
 
     @property
     def value(self) -> Fraction | float | None:
@@ -161,6 +163,14 @@ class _Job:
         weights = self.model.weights or (1,) * self.model.size
         return None if graph is None else Listed(graph, self.counts, fitted, weights)
 
+    def run(self, method: Method, steps: int | None, keep: bool, rng: random.Random) -> ExactTest:
+        if method == "auto" and not keep and (result := self.summed()) is not None:
+            return result
+        if self.table.total > 2**53:
+            raise TooLargeError("too large: tables of more than 2^53 cases cannot be sampled")
+        drawn = self.drawn(steps, keep, rng) if method != "chain" else None
+        return self.chained(steps, keep, rng) if drawn is None else drawn
+
     def summed(self) -> ExactTest | None:
         if self.matrix is not None and min(self.matrix.shape) == 1:
             return _exact(Fraction(1), 1)
@@ -261,9 +271,4 @@ def exact_test(
         raise InputError(f"method must be 'auto', 'sample' or 'chain', got {brief(method)}")
     keep = inputs.boolean(samples, "samples")
     rng = inputs.generator(seed, f"{model!r}{[hex(x) for x in table.counts[:1000].tolist()]}")
-    if method == "auto" and not keep and (result := job.summed()) is not None:
-        return result
-    if table.total > 2**53:
-        raise TooLargeError("too large: tables of more than 2^53 cases cannot be sampled")
-    drawn = job.drawn(steps, keep, rng) if method != "chain" else None
-    return job.chained(steps, keep, rng) if drawn is None else drawn
+    return replace(job.run(method, steps, keep, rng), reading=table.reading)

@@ -17,6 +17,7 @@ from algkron import limits, progress
 from algkron.aliases import Cell, FacetList
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
+from algkron.exact.sparse import distinct_rows
 from algkron.marginal import data
 from algkron.marginal.faces import FacialSet, facial_set, observed_rank
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
@@ -25,7 +26,7 @@ from algkron.models.text import ModelLike, required
 from algkron.models.variables import Face, maximal, read_facets
 from algkron.results import Result
 from algkron.tables.aliases import TableLike
-from algkron.tables.sparse import Table, distinct_rows
+from algkron.tables.sparse import Table
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,13 +72,19 @@ class FaceBounds(Result):
         return self.mle_exists
 
     @property
+    def reading(self) -> str:
+        """How the data were read."""
+        return self._table.reading
+
+    @property
     def summary(self) -> str:
         verdict = {True: "exists", False: "does not exist", None: "may or may not exist"}
         return f"The maximum likelihood estimate {verdict[self.mle_exists]}."
 
     def __repr__(self) -> str:
         low, high = limits.magnitude(self.inner_size), limits.magnitude(self.outer_size)
-        return f"{self.summary}\nThe face has from {low} to {high} states (bounds only)."
+        extent = f"The face has from {low} to {high} states (bounds only)."
+        return f"{self.summary}\n{extent}\n  data: {self.reading}"
 
 
 def _neighbourhoods(model: Hierarchical, cells: int) -> tuple[Face, ...]:

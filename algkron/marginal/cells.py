@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -23,9 +23,9 @@ from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
+from algkron.observations import flat_counts
 from algkron.results import Result
 from algkron.tables.aliases import TableLike
-from algkron.tables.building import flat_counts
 from algkron.tables.sparse import Table
 
 _BUDGET = 4 * 10**7  # nonzero entries of all the linear programs for one side
@@ -47,6 +47,7 @@ class CellBounds(Result):
     lower: int
     upper: int
     attained: tuple[int, int]
+    reading: str | None = field(default=None, compare=False)
 
     @property
     def value(self) -> tuple[int, int]:
@@ -174,7 +175,7 @@ def cell_bounds(model: ModelLike, table: TableLike, cell: Cell) -> CellBounds:
     state, whole = tuple(map(int, cell)), model.fact(HIERARCHICAL)
     if whole is not None and whole.is_decomposable:
         bounds = _on_tree(triangulate(whole), table, state)
-        return CellBounds(model, state, *bounds, bounds)
+        return CellBounds(model, state, *bounds, bounds, table.reading)
     limits.require("cells", model.size, "the number of cells in the linear program")
     limits.require(
         "matrix", 4 * model.size * paths.height(model), "four times the margins' entries"
@@ -185,4 +186,4 @@ def cell_bounds(model: ModelLike, table: TableLike, cell: Cell) -> CellBounds:
     matrix = Sparse(rows, columns, lattices.narrowed(values), shape)
     search, place = _Search(matrix, flat_counts(model, table)), model.states.index(state)
     (least, lower), (most, upper) = search.maximum(place, -1), search.maximum(place, 1)
-    return CellBounds(model, state, -lower, upper, (-least, most))
+    return CellBounds(model, state, -lower, upper, (-least, most), table.reading)

@@ -24,9 +24,8 @@ def labelled(
 
 
 def _phrase(table: Table, cell: Cell) -> str:
-    terms = [
-        f"{n if isinstance(n, str) else f'variable {n}'} = {x}" for n, x in labelled(table, *cell)
-    ]
+    names = table.printed_names
+    terms = [f"{names[v]} = {label}" for v, (_, label) in zip(cell[0], labelled(table, *cell))]
     return " and ".join([", ".join(terms[:-1]), terms[-1]] if len(terms) > 1 else terms)
 
 

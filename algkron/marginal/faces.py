@@ -68,6 +68,11 @@ class FacialSet(Result):
         return self._table
 
     @property
+    def reading(self) -> str:
+        """How the data were read."""
+        return self._table.reading
+
+    @property
     def tree(self) -> JunctionTree | None:
         """The junction tree, if the face was found on one."""
         return self._tree
@@ -163,9 +168,9 @@ class FacialSet(Result):
             f"The face has {size} of {whole} states and rank {self.rank}: {df} degrees of freedom.",
             *(f"  {line}" for line in self.explanation[:12]),
         ]
-        return "\n".join(
-            lines + [f"  ... {len(self.explanation):,} in all"] * (len(self.explanation) > 12)
-        )
+        if len(self.explanation) > 12:
+            lines.append(f"  ... {len(self.explanation):,} in all")
+        return "\n".join([*lines, f"  data: {self.reading}"])
 
 
 def observed_rank(model: Toric, table: Table) -> int:

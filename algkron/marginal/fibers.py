@@ -11,9 +11,9 @@ from algkron import limits
 from algkron.lazy import Lazy
 from algkron.marginal import data, paths
 from algkron.models.text import ModelLike
+from algkron.observations import flat_counts
 from algkron.results import Result
 from algkron.tables.aliases import TableLike
-from algkron.tables.building import flat_counts
 
 
 class Fiber(Result, Lazy[tuple[int, ...]]):
@@ -23,8 +23,10 @@ class Fiber(Result, Lazy[tuple[int, ...]]):
     filled, so counting lists none of them.
     """
 
-    def __init__(self, graph: paths.Graph, cells: int) -> None:
-        self._graph, self._cells = graph, cells
+    def __init__(self, graph: paths.Graph, cells: int, reading: str) -> None:
+        self._graph = graph
+        self._cells = cells
+        self._reading = reading
         self.size: int = graph.size
 
     def __len__(self) -> int:
@@ -47,6 +49,11 @@ class Fiber(Result, Lazy[tuple[int, ...]]):
     def status(self) -> Literal["proved"]:
         """The count is exact."""
         return "proved"
+
+    @property
+    def reading(self) -> str:
+        """How the data were read."""
+        return self._reading
 
     @property
     def summary(self) -> str:
@@ -81,4 +88,4 @@ def fiber(model: ModelLike, table: TableLike) -> Fiber:
     if graph is None:
         limits.require("scan", limits.get("scan") + 1, "the work of counting, at the least,")
     assert graph is not None
-    return Fiber(graph, model.size)
+    return Fiber(graph, model.size, table.reading)

@@ -9,9 +9,9 @@ import numpy as np
 from algkron import progress
 from algkron.exact import lattices
 from algkron.exact.inputs import integer_array
+from algkron.exact.sparse import distinct_rows
 from algkron.models.hierarchical import MARGINS
 from algkron.models.toric import Toric
-from algkron.tables.sparse import distinct_rows
 
 _CALLS = 4000  # what the calls for one layer cost, in entries of partial margins
 

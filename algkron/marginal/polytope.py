@@ -14,17 +14,17 @@ from algkron import extras, limits, progress
 from algkron.aliases import Variable
 from algkron.errors import MissingExtraError, TooLargeError
 from algkron.exact import cones, inputs, integers, lattices
-from algkron.exact.sparse import Sparse, primitive
+from algkron.exact.sparse import Sparse, distinct_rows, primitive
 from algkron.marginal.data import as_toric
 from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
 from algkron.models.variables import Face, Variables, components, maximal
+from algkron.observations import observe
 from algkron.polyhedra.hulls import supporting_rows
 from algkron.results import Result
 from algkron.tables.aliases import TableLike
-from algkron.tables.building import is_labelled, observe
-from algkron.tables.sparse import distinct_rows
+from algkron.tables.frames import is_labelled
 from algkron.typeset import Typeset
 
 Kind = Literal["marginal", "cycle", "other"]

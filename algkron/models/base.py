@@ -112,6 +112,16 @@ class Model(Typeset, ABC):
         return None
 
     @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        """Groups of variables whose levels stand for the same things, as an HMM's symbols do."""
+        return ()
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        """Whether reordering the levels of a variable, and of those tied to it, may change it."""
+        return True
+
+    @property
     def named_coordinates(self) -> tuple[str, ...] | None:
         """The names of the coordinates, if they have others than those of their states."""
         return None

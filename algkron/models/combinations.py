@@ -14,6 +14,7 @@ from algkron.models.base import Model
 from algkron.models.facts import CONE, COUNT, SYMMETRIES, Fact, stating
 from algkron.models.states import States
 from algkron.models.toric import COVER, TORUS, Cover, Toric
+from algkron.models.variables import components
 
 PARTS: "Fact[Combination | None]" = Fact("PARTS", "this combination has the same dimension", None)
 
@@ -43,6 +44,14 @@ class Combination(Model):
     @cached_property
     def named_coordinates(self) -> tuple[str, ...] | None:
         return next(filter(None, (part.named_coordinates for part in self.parts)), None)
+
+    @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(components(group for part in self.parts for group in part.tied_variables))
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return any(part.depends_on_level_order for part in self.parts)
 
     @property
     def projective(self) -> bool:

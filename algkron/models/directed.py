@@ -53,6 +53,14 @@ class Directed(Model):
     def variable_names(self) -> tuple[str, ...] | None:
         return self.tables.names
 
+    @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        return self.tables.tied_variables
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return self.tables.depends_on_level_order
+
     @cached_property
     def _starts(self) -> list[int]:
         return [0, *accumulate((shape[0] - 1) * prod(shape[1:]) for shape in self.tables.shapes)]

@@ -50,6 +50,10 @@ class Hierarchical(Toric):
     def variable_names(self) -> tuple[str, ...] | None:
         return self.names
 
+    @property
+    def depends_on_level_order(self) -> bool:
+        return False
+
     @cached_property
     def order(self) -> int | None:
         """k if this is the k-interaction model, else None."""

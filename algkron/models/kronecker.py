@@ -42,6 +42,14 @@ class Kronecker(Model):
         return self.visible.states
 
     @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        return self.visible.tied_variables
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return self.visible.depends_on_level_order
+
+    @property
     def shape(self) -> tuple[int, int]:
         """The shape of Θ: a row for each row of B, and a column for each row of A."""
         return self.hidden.parameter_count, self.visible.parameter_count

@@ -1,6 +1,6 @@
 """Tensor networks: the contraction of tensors whose entries are the parameters."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -28,7 +28,7 @@ from algkron.models.hierarchical import Hierarchical
 from algkron.models.states import Product, States
 from algkron.models.symmetry import relabellings
 from algkron.models.toric import COVER, TORUS, Cover, Toric
-from algkron.models.variables import Face, Variables, maximal
+from algkron.models.variables import Face, Variables, components, maximal
 from algkron.models.wiring import Wiring
 
 NETWORK: "Fact[Network | None]" = Fact(
@@ -55,6 +55,21 @@ class Network(Wiring, Model):
     @property
     def parameter_count(self) -> int:
         return self.starts[-1]
+
+    @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        """Indices are tied if they stand on the same axis of tensors that share their entries."""
+        slots = defaultdict(set)
+        for block, tensor in zip(self.blocks, self.tensors):
+            for axis, index in enumerate(tensor):
+                slots[block, axis].add(index)
+        groups = components(map(sorted, slots.values()))
+        observed = (tuple(i for i in group if i < self.observed) for group in groups)
+        return tuple(group for group in observed if len(group) > 1)
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return False
 
     @property
     def has_defect(self) -> bool:

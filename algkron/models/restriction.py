@@ -45,6 +45,14 @@ class _Restriction(Model):
     def variable_names(self) -> tuple[str, ...] | None:
         return self.whole.variable_names
 
+    @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        return self.whole.tied_variables
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return self.whole.depends_on_level_order
+
     def _text(self) -> str:
         return f"restrict({self.whole!r}, {list(self.kept)})"
 
@@ -63,10 +71,6 @@ class _Restriction(Model):
 
 class RestrictedToric(_Restriction, Toric):
     """The toric model with some columns of another's matrix."""
-
-    @property
-    def pairs_levels(self) -> bool:
-        return self.whole.pairs_levels
 
     @stating(MARGINS)
     def _margins(self) -> Hierarchical | None:

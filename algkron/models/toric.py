@@ -74,11 +74,6 @@ class Toric(Model):
             )
 
     @property
-    def pairs_levels(self) -> bool:
-        """Whether level i of one variable stands for the same thing as level i of the other."""
-        return False
-
-    @property
     def is_simplex(self) -> bool:
         """Whether the family knows that A is the identity."""
         return False

@@ -12,6 +12,7 @@ from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.states import Product
+from algkron.programs.names import natural_key
 
 Face = tuple[int, ...]
 
@@ -58,6 +59,22 @@ class Variables:
             if isinstance(key, str):
                 found[key.casefold()] = None if key.casefold() in found else position
         return found
+
+    def named_in(self, text: str) -> tuple[list[int], list[str]]:
+        """Return the positions of the names in the text of a facet, and its other words."""
+        pieces = [text] if self.find(text.strip()) is not None else text.split(",")
+        words = []
+        for piece in map(str.strip, pieces):
+            words += [piece] if self.find(piece) is not None else piece.split()
+        named, rest = [], []
+        for word in words:
+            if self.find(word) is not None:
+                named.append(self.position(word, "a facet"))
+            elif all(self.find(letter) is not None for letter in word):
+                named += [self.position(letter, "a facet") for letter in word]
+            else:
+                rest.append(word)
+        return named, rest
 
     def position(self, key: Any, where: str) -> int:
         """Return the position of a variable, or explain that there is none."""
@@ -118,7 +135,14 @@ def read_words(words: Any, sizes: tuple[int, ...] | None = None) -> np.ndarray:
 def read_facets(facets: Any, variables: Variables) -> list[Face]:
     """Read lists of variables, or the textbook string "[12][13]", as sorted positions."""
     if isinstance(facets, str):
-        groups = [_read_bracket(text, variables) for text in _brackets(facets)]
+        read = [_read_bracket(text, variables) for text in _brackets(facets)]
+        groups = [named + numbered for named, numbered in read]
+        by_name = {v for named, _ in read for v in named}
+        for v in by_name.intersection(v for _, numbered in read for v in numbered):
+            raise InputError(
+                f"the facets {brief(facets)} give the variable {(variables.keys or ())[v]} both by "
+                f"its name and as {v + 1}, since numbers in brackets count from 1"
+            )
     else:
         listed = collection(facets, "the facets")
         size = sum(len(facet) for facet in listed if isinstance(facet, list | tuple))
@@ -131,6 +155,15 @@ def read_facets(facets: Any, variables: Variables) -> list[Face]:
         if len(set(group)) < len(group):
             raise InputError(f"a facet names a variable twice, in {brief(facets)}")
     return [tuple(sorted(group)) for group in groups]
+
+
+def require_plain_order(names: Sequence[str], remedy: str) -> None:
+    """Refuse to match data by position to names that are sorted as x1, x10, x2."""
+    if list(names) == sorted(names) != sorted(names, key=natural_key):
+        raise InputError(
+            f"the model's variables are in the order {brief(list(names))}, and the data have no "
+            f"names that say theirs; pass {remedy}"
+        )
 
 
 def read_hidden(hidden: Any, variables: Variables) -> Face:
@@ -150,29 +183,22 @@ def _brackets(text: str) -> list[str]:
     return re.findall(bracket, text)
 
 
-def _read_bracket(text: str, variables: Variables) -> list[int]:
-    count, group = len(variables.sizes), []
-    if variables.find(text.strip()) is not None:
-        return [variables.position(text.strip(), "a facet")]
-    pieces = (piece.strip() for piece in text.split(","))
-    words = [w for s in pieces for w in ([s] if variables.find(s) is not None else s.split())]
-    for word in words:
-        if variables.find(word) is not None:
-            group.append(variables.position(word, "a facet"))
-        elif all(variables.find(letter) is not None for letter in word):
-            group += [variables.position(letter, "a facet") for letter in word]
-        elif re.fullmatch(r"[0-9]{1,18}", word):
-            for number in [int(word)] if count >= 10 else map(int, word):
-                if not 1 <= number <= count:
-                    hint = "; separate numbers, as in '[1 2]'" if count >= 10 else ""
-                    raise InputError(
-                        f"the facet [{text}] names {number}, which is no variable: "
-                        f"this notation counts from 1 to {count}{hint}"
-                    )
-                group.append(number - 1)
-        else:
+def _read_bracket(text: str, variables: Variables) -> tuple[list[int], list[int]]:
+    """Return the positions of the variables that a bracket gives by name, and by number."""
+    count, numbered = len(variables.sizes), []
+    named, rest = variables.named_in(text)
+    for word in rest:
+        if not re.fullmatch(r"[0-9]{1,18}", word):
             variables.position(word, f"the facet [{text}]")
-    return group
+        for number in [int(word)] if count >= 10 else map(int, word):
+            if not 1 <= number <= count:
+                hint = "; separate numbers, as in '[1 2]'" if count >= 10 else ""
+                raise InputError(
+                    f"the facet [{text}] names {number}, which is no variable: "
+                    f"this notation counts from 1 to {count}{hint}"
+                )
+            numbered.append(number - 1)
+    return named, numbered
 
 
 def maximal(faces: Iterable[Face]) -> tuple[Face, ...]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -37,6 +38,15 @@ class SegreVeronese(Toric):
     @property
     def is_simplex(self) -> bool:
         return self.ds == (1,)
+
+    @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        ends = accumulate(self.ds)
+        return tuple(tuple(range(end - d, end)) for end, d in zip(ends, self.ds) if d > 1)
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return False
 
     @stating(SYMMETRIES)
     def _symmetries(self) -> Sequence[np.ndarray]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from algkron.errors import InputError
 from algkron.exact import inputs
-from algkron.exact.arrays import BRANCHES, Operators, RingArray, not_rational, refuse_overflow
+from algkron.exact.arrays import BRANCHES, Operators, RingArray, not_rational
 from algkron.exact.fields import Rationals
 from algkron.exact.inputs import Rational
 from algkron.exact.rings import Array, Elements
@@ -120,7 +120,7 @@ def node_of(value: Any, builder: Builder, what: str = "a constant of the map") -
     """Return the node of a term or of an exact number."""
     if type(value) is not Term:
         if isinstance(value, np.integer):
-            refuse_overflow(np.asarray(value), what, "int(...)")
+            inputs.refuse_wrapped(np.asarray(value), what, "int(...)")
         return builder.constant(inputs.rational(value, what))
     if value.builder is not builder:
         raise InputError("the map uses a value left over from an earlier tracing")

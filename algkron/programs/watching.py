@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from algkron.exact.arrays import refuse_overflow
+from algkron.exact.inputs import refuse_wrapped
 
 
 def _bare(value: Any) -> Any:
@@ -21,7 +21,7 @@ def _bare(value: Any) -> Any:
 def _call(function: Callable[..., Any], operands: Iterable[Any]) -> Any:
     for operand in operands:
         if isinstance(operand, np.ndarray | np.integer):
-            refuse_overflow(np.asarray(operand), "a constant of the map", "dtype=object")
+            refuse_wrapped(np.asarray(operand), "a constant of the map", "dtype=object")
     result = function()
     return result.view(Watched) if type(result) is np.ndarray and result.dtype == object else result
 

@@ -23,11 +23,12 @@ from algkron.models.kronecker import KRONECKER
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import Toric
+from algkron.observations import flat_counts, observe
 from algkron.results import Result
 from algkron.semialgebraic import mixtures, quartets, three_bits, toric
 from algkron.semialgebraic.verdicts import Parameters, Verdict
 from algkron.tables.aliases import TableLike
-from algkron.tables.building import flat_counts, is_labelled, observe
+from algkron.tables.frames import is_labelled
 from algkron.threshold.maxima import strong_modes
 
 
@@ -42,6 +43,7 @@ class Representation(Result):
     value: bool | None
     reason: str
     parameters: Parameters | None = field(default=None)
+    reading: str | None = None
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -161,7 +163,9 @@ def _decide(model: Model, values: np.ndarray) -> Verdict:
     return verdict or _necessary(model, values, units)
 
 
-def _read(model: Model, distribution: Any) -> np.ndarray:
+def _read(model: Model, distribution: Any) -> tuple[np.ndarray, str | None]:
+    """Return a whole weight for each state, and how any table was read."""
+    reading = None
     named = isinstance(distribution, Mapping) and set(map(str, distribution)) == set(
         model.coordinate_names()
     )
@@ -177,10 +181,12 @@ def _read(model: Model, distribution: Any) -> np.ndarray:
             ).tolist()
         )
     else:
-        values = flat_counts(model, observe(model, distribution)).tolist()
+        table = observe(model, distribution)
+        values = flat_counts(model, table).tolist()
+        reading = table.reading
     if min(values) < 0 or not any(values):
         raise InputError("a distribution has no negative entry, and is not all zero")
-    return primitive(values).astype(object)
+    return primitive(values).astype(object), reading
 
 
 def represents(
@@ -215,7 +221,8 @@ def represents(
     model = as_model(model)
     if model.fact(CONCENTRATIONS) is not None:
         raise InputError(f"{model.title} holds covariance matrices, not tables of probabilities")
-    value, reason, parameters, rounded = _decide(model, _read(model, distribution))
+    weights, reading = _read(model, distribution)
+    value, reason, parameters, rounded = _decide(model, weights)
     if parameters and rounded:
         parameters = {
             name: [part.astype(float) for part in own]
@@ -223,4 +230,4 @@ def represents(
             else own.astype(float)
             for name, own in parameters.items()
         }
-    return Representation(model, value, reason, parameters)
+    return Representation(model, value, reason, parameters, reading)

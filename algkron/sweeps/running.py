@@ -148,7 +148,7 @@ def sweep(
         "template": text,
         "quantity": quantity,
         "certificates": bool(certificates),
-        "seed": None if seed is None else inputs.integer(seed, "the seed"),
+        "seed": None if seed is None else inputs.read_seed(seed),
         "limits": {name: limits.get(name) for name in limits.DEFAULTS},
     }
     wanted = {case_key(case, names): case for case in cases}

@@ -23,5 +23,5 @@ TableLike: TypeAlias = Counts | PathLike
 Levels: TypeAlias = Keyed[Variable, Iterable[Hashable]]
 """Some variables' labels, in order."""
 
-Layout: TypeAlias = Literal["cases", "cells", "crosstab"]
-"""A case a row, a cell a row with its count, or a cross-tabulation."""
+Layout: TypeAlias = Literal["cases", "cells", "crosstab", "matrix"]
+"""A case a row, a cell a row with its count, a cross-tabulation, or one with no row labels."""

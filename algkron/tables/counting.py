@@ -1,164 +1,142 @@
-"""In a list of cells or cases: which column counts, and which only restate the counts."""
+"""Which column of a list holds the counts, and which may be left out. Where in doubt, ask."""
 
-import re
-from collections.abc import Callable
-from decimal import Decimal
-from math import prod
-
-import numpy as np
+from collections.abc import Sequence
 
 from algkron.errors import InputError, brief
-from algkron.exact import inputs
-from algkron.tables.labels import FEW, Column, number, read_count, repeat
+from algkron.tables import questions
+from algkron.tables.labels import Column, cell_count, folded, is_percentage, list_cells_once, number
 from algkron.tables.options import Options, lookup
-from algkron.tables.sparse import distinct_rows
 
-COUNTS = {"freq", "freqs", "frequency", "frequencies", "count", "counts"}
-_HINTS = COUNTS | {"n", "f", "cases", "number", "total", "weight", "weights", "wt", "obs"}
-_HINTS |= {"observed"}
-_SHARES = {"perc", "prop", "share", "fraction", "frac", "prob", "probability", "rel", "relative"}
-_SHARES |= {"cum", "cumulative", "cumfreq", "relfreq"}
-PERCENT = re.compile(r"%|per ?cent|pct|proportion")
+_NAMES = {"freq", "freqs", "frequency", "frequencies", "count", "counts"}
+_BY_CHANCE = 12  # up to so many rows, counts may be consecutive numbers by chance
+_OFFERED = 5  # columns that a question offers
 
 
-def _words(column: Column) -> list[str]:
-    return re.split(r"[\W_]+", column.key)
+def is_called_counts(column: Column) -> bool:
+    """Tell whether a column is called Freq, frequency or count."""
+    return folded(column.name).rstrip(" :_") in _NAMES
 
 
-def _is_alike(column: Column, columns: list[Column]) -> bool:
-    """Tell whether another column is coded with the same numbers."""
-    return any(c is not column and c.is_numeric and column.values <= c.values for c in columns)
+def without(columns: Sequence[Column], *unwanted: Column | None) -> list[Column]:
+    """Return the other columns."""
+    return [column for column in columns if column not in unwanted]
 
 
-def may_count(column: Column, columns: list[Column]) -> bool:
-    """Tell whether a column's name suggests counts, and is not just a letter among letters."""
+def numbers_the_rows(column: Column, variables: Sequence[Column]) -> bool:
+    """Tell whether a column merely numbers the cases that some other columns describe."""
+    if not variables or not column.identifies_rows:
+        return False
+    numbers = [value for value in map(number, column.labels) if isinstance(value, int)]
+    rows = len(column.codes)
+    if len(numbers) < rows or max(numbers) - min(numbers) != rows - 1:
+        return False
+    if rows > _BY_CHANCE:
+        return True
+    return numbers == sorted(numbers) and numbers[0] <= 1 and not list_cells_once(variables)
+
+
+def sort_columns(
+    columns: list[Column], options: Options, may_cross: bool
+) -> tuple[list[Column], Column | None]:
+    """Return the variables, kept or not, and the column of counts; None if a row is a case.
+
+    `may_cross` says that the columns have the shape of a cross-tabulation.
+    """
+    declared = [columns[v] for v in options.mentioned([column.name for column in columns])]
+    undeclared = without(columns, *declared)
+    counted = _count_column(columns, undeclared, options, may_cross)
+    variables = without(columns, counted)
+    if counted is not None:
+        shares = [c for c in undeclared if c.is_mostly_numeric and is_percentage(c.name)]
+        if list_cells_once(without(variables, *shares)):
+            variables = without(variables, *shares)
+    elif not options.variables:
+        numbering = [c for c in undeclared if numbers_the_rows(c, without(variables, c))]
+        variables = without(variables, *numbering) or variables
+    if options.count is None and not options.layout:
+        kept = [variables[v] for v in options.chosen([column.name for column in variables])]
+        checked = [] if options.drop_missing else kept
+        suspects = without(variables, *declared)[::-1]
+        if counted is not None:
+            for column in (c for c in suspects if _casts_doubt(c, variables, kept)):
+                raise which_layout([counted], False, checked, f"beside {brief(column.name)}, ")
+        elif doubtful := [c for c in suspects if _may_count(c, kept, may_cross)]:
+            raise which_layout(doubtful, may_cross, checked)
+    return variables, counted
+
+
+def _count_column(
+    columns: list[Column], undeclared: list[Column], options: Options, may_cross: bool
+) -> Column | None:
+    """Return the column that `count=` names, or the only one that is called as counts are."""
+    if options.count is False:
+        return None
+    if options.count is not None:
+        return columns[lookup([column.name for column in columns]).position(options.count, "count")]
+    named = [column for column in undeclared if is_called_counts(column)]
+    if options.layout != "cases":
+        for column in (c for c in undeclared if c.name == "n" and c.is_mostly_numeric):
+            others = without(columns, column)
+            # Other numbers tell any rows apart, so they list cells only if most are there.
+            numeric = any(c.is_mostly_numeric for c in without(undeclared, column))
+            if list_cells_once(others) and (is_dense(others) or not numeric):
+                named.append(column)
+    if options.layout == "cells" and not named:
+        named = [column for column in undeclared if column.could_be_counts] or columns[-1:]
+    if len(named) > 1 or (named and options.layout == "cases"):
+        raise which_layout(named, may_cross)
+    return named[0] if named else None
+
+
+def is_dense(columns: list[Column]) -> bool:
+    """Tell whether there are rows for more than half the cells of some columns."""
+    return bool(columns) and 2 * len(columns[0].codes) > cell_count(columns)
+
+
+def _casts_doubt(column: Column, variables: list[Column], kept: list[Column]) -> bool:
+    """Tell whether a column casts doubt on one that is called as counts are.
+
+    It does if it identifies the rows, which are then cases; or if it is numbers, and the table
+    has each cell once without it.
+    """
+    others = without(variables, column)
+    if column.identifies_rows and not all(other.identifies_rows for other in others):
+        return True
     if not column.is_mostly_numeric:
         return False
-    if len(column.key) == 1 and _is_alike(column, columns):
-        return column.key == "n" and not any(other.key == "m" for other in columns)
-    return not _HINTS.isdisjoint(_words(column))
+    if column in kept and len(column.levels) <= 2:  # A sparse table needs no one variable.
+        return list_cells_once(others) and is_dense(others)
+    return list_cells_once(others)
 
 
-def may_be_share(column: Column) -> bool:
-    """Tell whether a numeric column's name suggests percentages or proportions."""
-    named = PERCENT.search(column.key) or not _SHARES.isdisjoint(_words(column))
-    return bool(named) and column.is_mostly_numeric
-
-
-def count_column(columns: list[Column], options: Options) -> Column | None:
-    """Return the column of counts, or None if a row is a case. Ask if that is unclear."""
-    if options.count is False or len(columns) == 1:
-        return None
-    names = [column.name for column in columns]
-    if options.count is not None:
-        return columns[lookup(names).position(options.count, "count")]
-    named = [column for column in columns if column.key in COUNTS]
-    if options.layout == "cases":
-        if named:
-            raise _question(named[0])
-        return None
-    try:
-        wanted = [columns[v] for v in options.chosen(names)] if options.variables else []
-    except InputError:
-        wanted = []  # It is reported once the count column is settled.
-    hinted = [c for c in columns if may_count(c, columns) and not may_be_share(c)]
-    if len(named) == 1 and not set(hinted) - {*named, *wanted}:
-        return named[0]
-    if options.layout == "cells" and not named and len(hinted) < 2:
-        return (hinted or [c for c in columns if not may_be_share(c)] or columns)[-1]
-    if not named and len(hinted) == 1 and hinted[0] not in wanted:
-        others = [other for other in columns if other is not hinted[0]]
-        cells = zip(hinted[0].labels, hinted[0].numbers)
-        if not repeat(others) and any(x is not None and n not in (0, 1) for x, n in cells):
-            return hinted[0]
-    for column in named[::-1] + [
-        c for c in columns[::-1] if c.is_mostly_numeric and c not in wanted
-    ]:
-        others = [other for other in columns if other is not column]
-        rows, grid = len(column.codes), prod(len(other.labels) for other in others)
-        if column in named or column in hinted:
-            unclear = True
-        elif column is columns[-1]:
-            repeats = repeat(others)
-            coded = repeats and 2 * len(column.labels) <= rows
-            unclear = len(column.labels) > FEW or not (
-                coded or (_is_alike(column, columns) and (repeats or rows < grid))
-            )
-        else:  # The others list most cells, once each.
-            unclear = rows <= grid < 2 * rows and not (
-                hinted or _is_alike(column, columns) or repeat(others)
-            )
-        if unclear:
-            raise _question(column)
-    return None
-
-
-def _question(column: Column) -> InputError:
-    return InputError(
-        f"is the numeric column {brief(column.name)} a count or a variable? Pass "
-        f"count={column.name!r} (--count) if it holds counts, count=False (--no-count) if each "
-        'row is one case, or layout="crosstab" (--layout crosstab) for a cross-tabulation'
-    )
-
-
-def read_counts(column: Column, where: Callable[[int], str]) -> np.ndarray:
-    """Return each row's count, with 0 for a missing one."""
-    found = [0 if x is None else read_count(x, column.commas) for x in column.labels]
-    for code, problem in enumerate(found):
-        if isinstance(problem, str):
-            label = brief(column.labels[code])
-            raise InputError(f"the count {label} in {where(column.first(code))} is {problem}")
-    return inputs.integer_array(found)[column.codes]
-
-
-def without_shares(columns: list[Column], counts: np.ndarray, options: Options) -> list[Column]:
-    """Drop the percentages and proportions beside a column of counts.
-
-    A column is one if it is the counts' share of a margin, or if it is called so and the
-    other columns tell the cells apart without it. Ask about any other column of fractions
-    that the cells do not need.
-    """
-    spared = {columns[v] for v in options.mentioned([column.name for column in columns])}
-    called = [column for column in columns if may_be_share(column) and column not in spared]
-    rest = [column for column in columns if column not in called]
-    if called and rest:
-        needless = not repeat(rest)
-        columns = [c for c in columns if c in rest or not (needless or _is_share(c, rest, counts))]
-    for column in [c for c in columns[::-1] if c.is_mostly_numeric and c not in spared]:
-        others = [other for other in columns if other is not column]
-        shares = [share for share in _shares(column) if share is not None]
-        fractional = any(isinstance(share, Decimal) for share in shares)
-        if not others or not (fractional or max(shares, default=0) > FEW):
-            continue
-        if _is_share(column, others, counts):
-            columns = others
-        elif fractional and not options.variables and not repeat(others):
-            raise InputError(
-                f"is the column {brief(column.name)} a variable? The others tell the cells apart "
-                "without it. List the variables (variables=), or its levels (--levels)"
-            )
-    return columns
-
-
-def _shares(column: Column) -> list[int | Decimal | None]:
-    return [number(str(label).rstrip(" %").replace(",", ".")) for label in column.labels]
-
-
-def _is_share(column: Column, others: list[Column], counts: np.ndarray) -> bool:
-    """Tell whether a column is each count's share of the total or of a margin, once rounded."""
-    shares = _shares(column)
-    if counts.dtype == object or any(x is not None and not 0 <= x <= 100 for x in shares):
+def _may_count(column: Column, kept: list[Column], may_cross: bool) -> bool:
+    """Tell whether a column could hold counts, so that the rows may be no cases."""
+    others = without(kept, column)
+    if not column.is_mostly_numeric or numbers_the_rows(column, others):
         return False
-    digits = max((len(f"{x:f}".partition(".")[2]) for x in shares if x and x % 1), default=0)
-    values = np.array([np.nan if x is None else float(x) for x in shares])[column.codes]
-    known, slack = ~np.isnan(values), 0.51 * 10.0 ** -min(digits, 6)
-    margins = [[], *([c] for c in others), *([c for c in others if c is not d] for d in others)]
-    for margin in (margin for margin in margins if len(margin) < len(others)):
-        groups = np.zeros(len(counts), dtype=int)
-        if margin:
-            groups = distinct_rows(np.column_stack([c.codes for c in margin]))[1]
-        exact = counts / np.maximum(np.bincount(groups, counts)[groups], 1)
-        for scale in (100, 1) if digits else (100,):
-            if known.any() and (abs(scale * exact - values)[known] <= slack).all():
-                return True
-    return False
+    if list_cells_once(others):
+        return True
+    is_binary_variable = column in kept and len(column.levels) <= 2 and not may_cross
+    return column.could_be_counts and not is_binary_variable
+
+
+def which_layout(
+    doubtful: Sequence[Column], may_cross: bool, kept: Sequence[Column] = (), beside: str = ""
+) -> InputError:
+    """Ask whether some columns hold counts. Missing values in the `kept` ones come next."""
+    offered = [column.name for column in doubtful if column.could_be_counts][:_OFFERED]
+    counts = " or ".join(questions.option("count", name) for name in offered)
+    answers = [f"{counts} for the column of counts"] if offered else []
+    answers.append("count=False (--no-count) if each row is one case")
+    subject = brief(offered[0] if offered else doubtful[0].name)
+    text = f"{beside}is the numeric column {subject} a count or a variable?"
+    if may_cross:
+        answers.insert(0, f"{questions.option('layout', 'crosstab')} if all the numbers are counts")
+        text = "is this a cross-tabulation or a list?"
+    elif not offered:
+        text += " Counts must be whole numbers."
+    text += f" Pass {', or '.join(answers)}"
+    holes = [x for c in kept for x, label in zip(c.texts, c.labels) if label is None]
+    if holes:
+        text += f". Some values are missing too. {questions.about_missing(holes[0])}"
+    return InputError(text)

@@ -1,15 +1,21 @@
-"""Reading pandas DataFrames, without importing pandas."""
+"""Reading pandas DataFrames and Series, without importing pandas."""
 
 from dataclasses import replace
 from typing import Any
 
 from algkron.errors import InputError, brief
-from algkron.tables.lists import assemble
-from algkron.tables.crosstabs import Crosstab, Heading, tabulate
-from algkron.tables.labels import Column, without_row_names
-from algkron.tables.layouts import as_crosstab
+from algkron.tables.crosstabs import Crosstab, Heading
+from algkron.tables.labels import NEVER_LEVELS, Column
+from algkron.tables.layouts import Sheet, read_sheet
 from algkron.tables.options import Options
 from algkron.tables.sparse import Table
+
+
+def is_labelled(data: Any) -> bool:
+    """Tell whether this is a DataFrame, or a Series whose index says which cell is which."""
+    if not hasattr(data, "isna") or not hasattr(data, "index"):
+        return False
+    return hasattr(data, "columns") or data.index.tolist() != list(range(len(data)))
 
 
 def _values(series: Any) -> list[Any]:
@@ -20,39 +26,32 @@ def _headings(index: Any) -> list[Heading]:
     return [(name, _values(index.get_level_values(v))) for v, name in enumerate(index.names)]
 
 
-def read_frame(frame: Any, options: Options) -> Table:
-    """Read a DataFrame with a case or a cell a row, or a cross-tabulation."""
-    if not frame.size:
+def read_frame(data: Any, options: Options) -> Table:
+    """Read a Series of counts, or a DataFrame in any layout."""
+    if not data.size:
         raise InputError("the table is empty: the DataFrame has no rows or no columns")
-    columns = [Column.of(name, _values(series)) for name, series in frame.items()]
-    named = any(name is not None for name in frame.index.names)
-    numbered = not named and frame.index.tolist() == list(range(len(frame)))
-    side = [] if numbered else _headings(frame.index)
+    is_series = not hasattr(data, "columns")
+    options = replace(options, missing=NEVER_LEVELS)  # pandas has its own mark for the others.
+    if is_series:
+        data, options = data.to_frame("count of cases"), replace(options, count="count of cases")
+    parts = [(name, data.index.get_level_values(v)) for v, name in enumerate(data.index.names)]
+    depth, columns, categories = len(parts), [], {}
+    for name, series in [*parts, *data.items()]:
+        columns.append(Column.of(name, _values(series), options.missing))
+        columns[-1].sources = [series]
+        if hasattr(series.dtype, "categories"):
+            categories[len(columns) - 1 if name is None else name] = list(series.dtype.categories)
 
     def where(row: int) -> str:
-        return f"row {row if numbered else brief(frame.index[row : row + 1].tolist()[0])}"
+        return f"row {brief(data.index[row : row + 1].tolist()[0])}"
 
-    # pandas names the axis of the columns, or nests it, where their labels are levels.
-    pivoted = frame.columns.nlevels > 1 or frame.columns.name is not None
-    stated = options.count is not None or options.layout in ("cases", "cells")
-    if pivoted and not stated and not numbered:
-        crosstab = Crosstab(side, _headings(frame.columns), columns, sparse=True)
-        return tabulate(crosstab, options, where)[0]
-    index = [Column.of("" if name is None else name, labels) for name, labels in side]
-    if found := as_crosstab(index + columns, options, index=len(index)):
-        if pivoted and frame.columns.nlevels == 1:
-            found = replace(found, top=[(frame.columns.name, found.top[0][1])], sparse=True)
-        return tabulate(found, options, where)[0]
-
-    sources = [series for _, series in frame.items()]
-    if named:
-        index = [Column.of(f"level_{v}" if x is None else x, y) for v, (x, y) in enumerate(side)]
-        sources = [frame.index.get_level_values(v) for v in range(len(side))] + sources
-        columns = index + columns
-    categories = {
-        column.name: source.dtype.categories.tolist()
-        for column, source in zip(columns, sources)
-        if hasattr(source.dtype, "categories")
-    }
-    options = replace(options, levels=categories | options.levels)
-    return assemble(without_row_names(columns) or columns, options, where)[0]
+    if data.columns.nlevels > 1 and not options.says_list:
+        crosstab = Crosstab(_headings(data.index), _headings(data.columns), columns[depth:], True)
+        return crosstab.cells(options, where).table(options)
+    above = dict.fromkeys(columns[depth:], data.columns.name)
+    listing, options = read_sheet(Sheet(columns, where, depth, above), options)
+    if is_series:
+        listing = replace(listing, source="a Series of counts", is_series=True)
+    return listing.table(
+        options if listing.is_crosstab else replace(options, categories=categories)
+    )

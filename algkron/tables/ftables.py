@@ -61,7 +61,7 @@ def read_ftable(lines: list[str]) -> tuple[Crosstab, list[int]] | None:
         return None
     columns = list(zip(*([""] * (len(first) - len(row)) + row for row in rows)))
     side = [(name, list(labels)) for name, labels in zip(names, columns)]
-    body = [Column.of(name, counts) for name, counts in zip(top[-1][1], columns[len(names) :])]
+    body = [Column.of(name, counts, ()) for name, counts in zip(top[-1][1], columns[len(names) :])]
     return Crosstab(side, top, body), [n for n, _ in numbered[place + 1 :]]
 
 

@@ -4,26 +4,36 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from decimal import Decimal
+from functools import cached_property
+from math import prod
 from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
 from algkron.errors import InputError, brief
-from algkron.tables.sparse import distinct_rows
+from algkron.exact import inputs
+from algkron.exact.sparse import distinct_rows
 
-MISSING = ("", "NA", "N/A", "#N/A", "NaN", "NULL", "?", ".")
-FEW = 12  # levels of a numeric variable
+NEVER_LEVELS = ("<NA>", r"\N", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!")
+"""What pandas, databases, SPSS and spreadsheets write for a missing value."""
 
-_ROW_NAMES = re.compile(
+MISSING = ("", "NA", "N/A", "NaN", "NULL", "?", ".", *NEVER_LEVELS)
+
+Place = Callable[[int], str]
+"""Names a row in a message, as "line 5"."""
+
+_PLACEHOLDER = re.compile(
     r"|rownames|row\.names|(row|column) labels|unnamed: \d+|\.\.\.1|(row|col)_\d+"
 )
 _TOTAL = re.compile(r"\(?(all|sum|overall)\)?:?|(.*\W)?(sub)?totals?(\W.*)?")
+_PERCENTAGE = re.compile(r"%|per ?cent|pct|proportion")
 _NUMBER = re.compile(r"[+-]?([0-9]{1,300}\.?[0-9]{0,300}|\.[0-9]{1,300})([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '’_])[0-9]{3}(\1[0-9]{3}){0,99}")
-_FIGURE = re.compile(r"[-–—]|[0-9][0-9,. '’_]*%?( ?\(.*\))?")
+_FIGURE = re.compile(r"[-–—]|[<>≤≥~]? ?[0-9][0-9,. '’_]*[%*]?( ?\(.*\))?")
 
 
 class Column:
@@ -33,16 +43,20 @@ class Column:
     """
 
     def __init__(self, name: Any, commas: bool = True) -> None:
-        self.name, self.key = name, str(name).casefold().rstrip(" .:_")
+        self.name = name
         self.commas = commas
+        self.is_unnamed = is_placeholder(name)
+        self.sources: list[Any] = []  # the pandas Series that it came from
         self._codes: dict[Any, int] = defaultdict()
-        self._codes.default_factory = self._codes.__len__
+        self._codes.default_factory = self._codes.__len__  # A new value gets the next code.
         self._chunks: list[np.ndarray] = []
 
     @classmethod
-    def of(cls, name: Any, values: Iterable[Any], missing: Iterable[str] = ()) -> Column:
+    def of(
+        cls, name: Any, values: Iterable[Any], missing: Iterable[str], commas: bool = True
+    ) -> Column:
         """Make a finished column."""
-        column = cls(name)
+        column = cls(name, commas)
         column.extend(values)
         column.finish(missing)
         return column
@@ -55,33 +69,43 @@ class Column:
     def finish(self, missing: Iterable[str]) -> None:
         """Clean the labels, once every row is in. `texts` keeps the missing ones as written."""
         absent = {token.casefold() for token in missing}
-        self.texts = [
-            normalize("NFC", " ".join(x.split())) if isinstance(x, str) else x for x in self._codes
-        ]
+        cleaned: dict[Any, int] = {}
+        merged = [cleaned.setdefault(_cleaned(value), len(cleaned)) for value in self._codes]
+        self.codes = np.array(merged, np.min_scalar_type(len(merged)))[np.concatenate(self._chunks)]
+        self.texts = list(cleaned)
         self.labels = [
             None if isinstance(x, str) and x.casefold() in absent else x for x in self.texts
         ]
-        self.numbers = [number(label) for label in self.labels]
-        self.is_numeric = all(n is not None or x is None for n, x in zip(self.numbers, self.labels))
-        self.codes = np.concatenate(self._chunks)
-        words = {x for n, x in zip(self.numbers, self.labels) if n is None and x is not None}
-        known = set(self.labels) - {None}
-        self.is_mostly_numeric = 2 * sum(not is_figure(x) for x in words) < len(known)
+        self.levels = [label for label in self.labels if label is not None]
+        self._chunks = []
+
+    @cached_property
+    def is_mostly_numeric(self) -> bool:
+        """Whether most labels are numbers as reports print them."""
+        return 2 * sum(map(is_figure, self.levels)) > len(self.levels)
+
+    @cached_property
+    def could_be_counts(self) -> bool:
+        """Whether most labels are numbers, and none is negative or a fraction."""
+        return self.is_mostly_numeric and not any(
+            read_count(label, self.commas) in ("negative", "fractional") for label in self.levels
+        )
 
     @property
-    def values(self) -> set[Any]:
-        """The different numbers in the column."""
-        return set(self.numbers) - {None}
+    def identifies_rows(self) -> bool:
+        """Whether no two rows have the same label."""
+        return len(self.labels) == len(self.codes)
 
     @property
-    def is_empty(self) -> bool:
-        """Whether every value is missing."""
-        return all(label is None for label in self.labels)
+    def absent(self) -> np.ndarray:
+        """The rows whose value is missing, as a mask."""
+        return self.holds([label is None for label in self.labels])
 
-    @property
-    def is_unnamed(self) -> bool:
-        """Whether the header is blank, or is what a program writes for a blank."""
-        return is_placeholder(self.name)
+    def at(self, rows: np.ndarray) -> Column:
+        """Return the column with these rows, which may repeat."""
+        column = copy(self)
+        column.codes = self.codes[rows]
+        return column
 
     def holds(self, flags: Sequence[bool]) -> np.ndarray:
         """Spread a flag for each label over the rows."""
@@ -91,9 +115,24 @@ class Column:
         """Return each row's label, as it was written."""
         return [self.texts[code] for code in self.codes.tolist()]
 
-    def first(self, code: int) -> int:
-        """Return the first row with a label."""
-        return int((self.codes == code).argmax())
+    def counts(self, rows: np.ndarray, where: Place) -> np.ndarray:
+        """Read the rows in a mask as counts. A missing one is 0, as are the other rows."""
+        for source in self.sources:
+            inputs.refuse_wrapped(source, "a column of counts", "astype(object)")
+        found = [0] * len(self.labels)
+        for code in np.unique(self.codes[rows & ~self.absent]).tolist():
+            count = read_count(self.labels[code], self.commas)
+            if isinstance(count, str):
+                label = brief(self.labels[code])
+                raise InputError(
+                    f"the count {label} in {where(int((self.codes == code).argmax()))} is {count}"
+                )
+            found[code] = count
+        return inputs.integer_array(found)[self.codes] * rows
+
+
+def _cleaned(value: Any) -> Any:
+    return normalize("NFC", " ".join(value.split())) if isinstance(value, str) else value
 
 
 def folded(label: Any) -> str:
@@ -111,18 +150,23 @@ def number(label: Any) -> int | Decimal | None:
 
 
 def is_figure(label: Any) -> bool:
-    """Tell whether a label is a number as reports print them: 1,200 or 30 (75%) or a dash."""
+    """Tell whether a label is a number as reports print them: 1,200 or 30 (75%) or <5 or a dash."""
     return number(label) is not None or bool(isinstance(label, str) and _FIGURE.fullmatch(label))
 
 
 def is_total(label: Any) -> bool:
-    """Tell whether a label is one that rows and columns of totals bear."""
-    return isinstance(label, str) and bool(_TOTAL.fullmatch(label.casefold().rstrip(".")))
+    """Tell whether a label is one that lines of totals bear. ALL is a leukaemia."""
+    return isinstance(label, str) and label != "ALL" and bool(_TOTAL.fullmatch(folded(label)))
+
+
+def is_percentage(label: Any) -> bool:
+    """Tell whether a label is one that lines of percentages bear. "5%" is a level."""
+    return bool(_PERCENTAGE.search(folded(label))) and not any(map(str.isdigit, str(label)))
 
 
 def is_placeholder(name: Any) -> bool:
     """Tell whether a name is blank, or is what R, pandas or Excel write for a blank."""
-    return name is None or bool(_ROW_NAMES.fullmatch(str(name).casefold()))
+    return name is None or bool(_PLACEHOLDER.fullmatch(str(name).casefold()))
 
 
 def read_count(label: Any, commas: bool) -> int | str:
@@ -133,29 +177,20 @@ def read_count(label: Any, commas: bool) -> int | str:
         return f"ambiguous, as {grouped[1]!r} may be a thousands separator; write it without"
     value = number(label)
     if value is None:
-        return "not a number" + "; write it in digits alone" * is_figure(label)
-    return "negative" if value < 0 else value if isinstance(value, int) else "fractional"
+        return "not a number; write it in digits alone" if is_figure(label) else "not a number"
+    if value < 0:
+        return "negative"
+    return value if isinstance(value, int) else "fractional"
 
 
-def repeat(columns: Sequence[Column]) -> bool:
-    """Tell whether two rows agree in all these columns."""
-    codes = np.column_stack([column.codes for column in columns])
-    return len(distinct_rows(codes)[0]) < len(codes)
+def cell_count(columns: Sequence[Column]) -> int:
+    """Return the number of combinations of some columns' labels."""
+    return prod(len(column.labels) for column in columns)
 
 
-def without_row_names(columns: list[Column]) -> list[Column]:
-    """Drop the first columns if they are R's row names or pandas' index."""
-    for start, column in enumerate(columns):
-        whole = all(isinstance(value, int) for value in column.numbers)
-        unique = len(column.labels) == len(column.codes)
-        counting = column.key in ("x", "index") and unique and whole and len(column.codes) > FEW
-        if not (counting or (column.is_unnamed and (unique or whole))):
-            return columns[start:]
-    return []
-
-
-def require_different_names(columns: Sequence[Column]) -> None:
-    """Refuse two columns of one name."""
-    names = [column.name for column in columns]
-    if repeated := [name for i, name in enumerate(names) if name in names[:i]]:
-        raise InputError(f"two columns are called {brief(repeated[0])}")
+def list_cells_once(columns: Sequence[Column]) -> bool:
+    """Tell whether there are columns, and no two rows agree in all of them."""
+    if not columns or cell_count(columns) < len(columns[0].codes):
+        return False
+    rows = len(columns[0].codes)
+    return len(distinct_rows(np.column_stack([c.codes for c in columns]))[0]) == rows

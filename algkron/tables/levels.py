@@ -3,87 +3,118 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from algkron.errors import InputError, brief
-from algkron.tables.labels import Column, folded, number
+from algkron.exact.sparse import distinct_rows
+from algkron.tables.labels import Column, Place, folded, number
+from algkron.tables.questions import levels_option
 
 _GENOTYPE = re.compile(r"(([a-z])[/|]?\2 ?)+")
 
 
-def read_levels(
-    column: Column,
-    rows: np.ndarray,
-    given: list[Any] | None,
-    where: Callable[[int], str],
-    once: Callable[[], bool],
-    arrange: Callable[[list[Any]], list[Any]] | None = None,
-) -> tuple[list[Any], np.ndarray]:
-    """Return a variable's labels in order, and the level of each of the rows in a mask.
+class Levels(NamedTuple):
+    """A variable's `labels`, and the level of each row. Text that was sorted is not `ordered`."""
 
-    `once` tells whether the data list each cell once. The labels are sorted, unless they are
-    `given`, or `arrange` orders them from the label of each row.
-    """
+    labels: list[Any]
+    codes: np.ndarray
+    ordered: bool
+
+
+def read_levels(
+    columns: list[Column], rows: np.ndarray, given: dict[Any, Any], where: Place, as_listed: bool
+) -> list[Levels]:
+    """Return the levels on the rows in a mask: those `given`, or `as_listed`, or else sorted."""
+    found: list[Levels] = []
+    for column in columns:
+        outer = [np.zeros(int(rows.sum()), dtype=int), *(levels.codes for levels in found)]
+        groups = distinct_rows(np.column_stack(outer))[1].tolist() if as_listed else None
+        found.append(_levels(column, rows, given.get(column.name), where, groups))
+    return found
+
+
+def _levels(
+    column: Column, rows: np.ndarray, given: Any, where: Place, groups: list[int] | None
+) -> Levels:
     codes = column.codes[rows]
     used = np.unique(codes).tolist()
-
-    # Codes such as 01 and 1, or 1.1 and 1.10, are different labels, but 1 and 1.0 are not.
-    spellings = {re.sub(r"\.0*$", "", str(column.labels[code])) for code in used}
-    values = {column.numbers[code] for code in used}
-    numeric = None not in values and len(spellings) == len(values)
-    numeric = numeric and all(number(label) is not None for label in given or ())
-
-    def label_of(value: Any) -> Any:
-        found = number(value) if numeric else None
-        return str(value) if found is None else found if isinstance(found, int) else float(found)
-
-    labels = {code: label_of(column.labels[code]) for code in used}
+    listed = [column.labels[code] for code in used] if given is None else given
+    values = [number(label) for label in listed]
+    # Codes such as 01 and 1 stay text, as do decimals that floats cannot tell apart.
+    numeric = None not in values and len(set(map(_as_number, listed))) == len(listed)
+    spell: Callable[[Any], Any] = _as_number if numeric else str
+    labels = {code: spell(column.labels[code]) for code in used}
     if given is not None:
-        order = list(map(label_of, given))
-    elif arrange is not None:
-        order = arrange([labels[code] for code in codes.tolist()])
+        order = list(map(spell, given))
+    elif groups is not None:
+        order = _in_order(groups, [labels[code] for code in codes.tolist()])
     else:
         order = sorted(set(labels.values()))
     places: dict[Any, int] = {label: i for i, label in enumerate(order)}
-    alike: dict[str, list[Any]] = defaultdict(list)
-    for label in order:
-        alike[folded(label)].append(label)
     if len(places) < len(order):
         raise InputError(f"the levels of {brief(column.name)} repeat a label")
-    if given is None and (twins := _slips(alike, once)):
+    alike: dict[Any, list[Any]] = defaultdict(list)
+    for label in order:
+        alike[_meaning(label)].append(label)
+    for twins in filter(_is_slip, alike.values() if given is None else ()):
+        merged = [group[0] for group in alike.values()]
         raise InputError(
-            f"{brief(column.name)} has the labels {brief(twins)}, which differ only in letter "
-            "case or form. List its levels (levels= or --levels): one spelling merges them, "
-            "and both keep them apart"
+            f"{brief(column.name)} has the labels {brief(twins)}, which differ only in letter case "
+            f"or form. To keep them apart, pass {levels_option({column.name: order})}. To merge "
+            f"them, pass {levels_option({column.name: merged})}"
         )
     mapping = np.zeros(len(column.labels), dtype=np.min_scalar_type(len(order)))
     for code, label in labels.items():
-        matches = [label] if label in places else alike[folded(label)]
+        matches = [label] if label in places else alike[_meaning(label)]
         if len(matches) != 1:
-            raise InputError(
-                f"{brief(label)} in {where(column.first(code))} is not among the levels of "
-                f"{brief(column.name)}"
-            )
+            place = where(int((column.codes == code).argmax()))
+            raise InputError(f"{brief(label)} in {place} is no level of {brief(column.name)}")
         mapping[code] = places[matches[0]]
-    return order if given is None or numeric else given, mapping[codes]
+    truths = set(map(folded, order)) == {"false", "true"}
+    ordered = numeric or truths or given is not None or groups is not None
+    return Levels(order if given is None or numeric else given, mapping[codes], ordered)
 
 
-def _slips(alike: dict[str, list[Any]], once: Callable[[], bool]) -> list[Any]:
-    """Return spellings that may be one label, typed in several ways.
+def _as_number(label: Any) -> Any:
+    value = number(label)
+    if value is None:
+        return str(label)
+    return value if isinstance(value, int) else float(value)
 
-    Letter case has a meaning in genotypes. It has one too where it tells every label from
-    another, as in AB, Ab, aB and ab, and the cells are listed once; but never in a plain word.
+
+def _meaning(label: Any) -> Any:
+    """Return what all spellings of a label share."""
+    value = number(label)
+    return folded(label) if value is None else value
+
+
+def _is_slip(spellings: list[Any]) -> bool:
+    """Tell whether these may be one label, typed in several ways.
+
+    Letter case has a meaning in genotypes, and in codes such as aB that no word is typed as.
     """
-    systematic = all(len(group) > 1 for group in alike.values())
-    for key, group in alike.items():
-        if len(group) == 1:
-            continue
-        if len({label.casefold() for label in group}) > 1:
-            return group
-        plain = {key, key.upper(), key.title(), key.capitalize()}
-        is_word = (len(key) > 2 or key == "no") and plain.issuperset(group)
-        if not _GENOTYPE.fullmatch(key) and (is_word or not systematic or not once()):
-            return group
-    return []
+    if len({str(label).casefold() for label in spellings}) > 1:
+        return True
+    plain = all(x in (x.lower(), x.upper(), x.title(), x.capitalize()) for x in map(str, spellings))
+    return len(spellings) > 1 and plain and not _GENOTYPE.fullmatch(folded(spellings[0]))
+
+
+def _in_order(groups: list[int], labels: list[Any]) -> list[Any]:
+    """Order labels as they stand within each group of rows, though a group may lack some."""
+    runs: dict[int, dict[Any, None]] = {}
+    for group, label in zip(groups, labels):
+        runs.setdefault(group, {})[label] = None
+    pairs = dict.fromkeys(pair for run in runs.values() for pair in pairwise(run))
+    if all(a < b for a, b in pairs):
+        return sorted(set(labels))
+    order = TopologicalSorter(dict.fromkeys(labels, ()))
+    for earlier, later in pairs:
+        order.add(later, earlier)
+    try:
+        return list(order.static_order())
+    except CycleError:
+        return list(dict.fromkeys(labels))

@@ -1,68 +1,82 @@
-"""From a list with a case or a cell a row, in a file or a DataFrame, to a table."""
+"""From a list with a case or a cell a row to a table."""
 
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from algkron.errors import InputError, brief
-from algkron.tables.counting import count_column, read_counts, without_shares
-from algkron.tables.labels import Column, repeat, require_different_names
+from algkron.errors import InputError
+from algkron.tables import questions, totals
+from algkron.tables.labels import Column, Place, cell_count, list_cells_once
 from algkron.tables.levels import read_levels
 from algkron.tables.options import Options
 from algkron.tables.sparse import Table
-from algkron.tables.totals import refuse_totals
 
 
-def assemble(
-    columns: list[Column], options: Options, where: Callable[[int], str]
-) -> tuple[Table, tuple[Any, ...]]:
-    """Return a table, and the names of all variables, kept or not. `where` names a row."""
-    require_different_names(columns)
-    counted = count_column(columns, options)
-    columns = [column for column in columns if column is not counted]
-    if not columns:
-        raise InputError("there is a count column and no variable")
-    counts = None if counted is None else read_counts(counted, where)
-    if counts is not None:
-        columns = without_shares(columns, counts, options)
-    every, names = columns, tuple(column.name for column in columns)
-    given = options.given(names)
-    columns = [columns[v] for v in options.chosen(names)]
-    complete, holes = np.ones(len(columns[0].codes), dtype=bool), []
-    for column in [*columns, counted] if counted else columns:
-        absent = column.holds([label is None for label in column.labels])
-        complete &= ~absent
-        holes += [(int(absent.argmax()), int(absent.sum()), column)] * bool(absent.any())
-    refuse_totals(every, counts, complete | (not options.drop_missing), given, where)
-    if holes and not options.drop_missing:
-        row, _, column = min(holes, key=lambda hole: hole[0])
-        raise InputError(
-            f"{sum(hole[1] for hole in holes):,} values are missing, in {(~complete).sum():,} "
-            f"rows; the first is {brief(column.name)} in {where(row)}. "
-            + about_missing(column.texts[column.codes[row]], "those rows", column is not counted)
+@dataclass(frozen=True)
+class Listing:
+    """The `variables` of each row, and its count; or None if each row is a case.
+
+    `source` says what the data were. The rows of a Series, of a one-way table and of a
+    cross-tabulation may give the levels an order. In a `sparse` one a blank count is 0.
+    """
+
+    variables: list[Column]
+    counted: Column | None
+    where: Place
+    source: str
+    is_series: bool = False
+    is_crosstab: bool = False
+    sparse: bool = False
+
+    def table(self, options: Options) -> Table:
+        """Add up the rows, by the variables that are asked for."""
+        names = [column.name for column in self.variables]
+        kept = [self.variables[v] for v in options.chosen(names)]
+        # Numbers that are summed over, such as expected counts, do not say what a row adds up.
+        labels = [c for c in self.variables if c in kept or not c.is_mostly_numeric]
+        labels = labels if list_cells_once(labels) else self.variables
+        given, room = options.given(names), options.room(names)
+        counts, rows = totals.plain_rows(labels, self.counted, options, given, room, self.where)
+        has_totals = counts[~rows].any()  # They confirm that a blank count is 0.
+        blanks_are_zero = self.is_crosstab and (self.sparse or has_totals or options.drop_missing)
+        needed = kept if self.counted is None or blanks_are_zero else [*kept, self.counted]
+        complete = self._complete(needed, rows, options)
+        given = {**options.categories, **given}
+        found = read_levels(kept, complete, given, self.where, self._has_order(counts, complete))
+        levels = {column.name: own.labels for column, own in zip(kept, found)}
+        source = self.source if rows.all() else f"{self.source}, less totals or omitted lines"
+        if (rows != complete).any():
+            source += f", less {counts[rows & ~complete].sum():,} cases with missing values"
+        return replace(
+            Table.of(levels, np.column_stack([own.codes for own in found]), counts[complete]),
+            source=source,
+            unordered=frozenset(v for v, own in enumerate(found) if not own.ordered),
+            summed_over=tuple(name for name in names if name not in levels),
         )
-    if not complete.any():
-        raise InputError("the table is empty: every row has a missing value")
 
-    def once() -> bool:
-        return counts is not None and not repeat(every)
+    def _complete(self, columns: list[Column], rows: np.ndarray, options: Options) -> np.ndarray:
+        """Return the rows with no missing value. Another is an error, unless it is to go."""
+        holes = np.array([column.absent & rows for column in columns])
+        incomplete = holes.any(axis=0)
+        if incomplete.any() and not options.drop_missing:
+            row = int(incomplete.argmax())
+            column = columns[int(holes[:, row].argmax())]
+            text = "" if column is self.counted else column.texts[column.codes[row]]
+            raise InputError(
+                f"{holes.sum():,} values are missing, in {incomplete.sum():,} rows; the first is "
+                f"{questions.printed_name(column.name)} in {self.where(row)}. "
+                + questions.about_missing(text)
+            )
+        if not (rows & ~incomplete).any():
+            raise InputError("the table is empty: every row is left out, or has a missing value")
+        return rows & ~incomplete
 
-    found = [read_levels(c, complete, given.get(c.name), where, once) for c in columns]
-    levels = {column.name: labels for column, (labels, _) in zip(columns, found)}
-    cells = np.column_stack([codes for _, codes in found])
-    weights = np.ones(len(cells), dtype=np.int64) if counts is None else counts[complete]
-    return Table.of(levels, cells, weights), names
-
-
-def about_missing(text: Any, what: str, may_be_level: bool = True) -> str:
-    """Say what can be done about a missing value that was written as `text`."""
-    advice = f"To leave {what} out, pass drop_missing=True or --drop-missing"
-    if not may_be_level or text == "":
-        return advice
-    if text is None:
-        return f"If pandas took a level such as NA for missing, use keep_default_na=False. {advice}"
-    return (
-        f"If {brief(text)} is a level, list the labels that do mean missing, as in "
-        f'missing=[""] or --missing "". {advice}'
-    )
+    def _has_order(self, counts: np.ndarray, rows: np.ndarray) -> bool:
+        """Tell whether the rows run through the table, and are not sorted by frequency."""
+        if self.counted is None or not (self.is_series or len(self.variables) == 1):
+            return self.is_crosstab
+        cells = list(zip(*(column.codes.tolist() for column in self.variables)))
+        size = cell_count(self.variables)
+        counts = counts[rows]
+        by_frequency = (counts[:-1] >= counts[1:]).all() and counts[0] > counts[-1]
+        return len(cells) == size and cells == sorted(set(cells)) and not by_frequency

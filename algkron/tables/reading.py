@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
+from operator import or_
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,18 +15,18 @@ from algkron.aliases import Variable
 from algkron.errors import InputError, brief
 from algkron.tables import delimited, ftables, layouts, workbooks
 from algkron.tables.aliases import Layout, Levels
-from algkron.tables.lists import assemble
-from algkron.tables.crosstabs import Crosstab, tabulate
+from algkron.tables.counting import which_layout
+from algkron.tables.crosstabs import Crosstab
 from algkron.tables.delimited import Row
-from algkron.tables.headers import find_banner, find_header
-from algkron.tables.labels import MISSING, Column, number, without_row_names
+from algkron.tables.headers import Banner, find_banner, find_header
+from algkron.tables.labels import MISSING, Column, number
+from algkron.tables.layouts import Sheet
+from algkron.tables.lists import Listing
 from algkron.tables.options import Options
+from algkron.tables.questions import option
 from algkron.tables.sparse import Table
 
 _CHUNK = 2**16  # fields encoded at a time
-
-Parsed = tuple[Crosstab | list[Column], Sequence[int]]
-"""A cross-tabulation or the columns of a list, and the line of each row."""
 
 
 def read_table(
@@ -38,6 +40,7 @@ def read_table(
     layout: Layout | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    omit: Iterable[Hashable] = (),
 ) -> Table:
     """Read a file with a case a row, a cell a row, or a cross-tabulation.
 
@@ -46,8 +49,8 @@ def read_table(
     path : str or Path
         A CSV or TSV file, R's ftable, or a workbook such as .xlsx, which needs the extra `excel`.
     count : str or False, optional
-        The column of counts, or False if each row is one case. By default it is found by its
-        usual names.
+        The column of counts, or False if each row is one case. By default it is the one called
+        Freq, frequency, count or n.
     levels : dict, optional
         Maps a variable to its labels in order, unobserved ones included.
     drop_missing : bool
@@ -56,13 +59,15 @@ def read_table(
         The columns to keep, or a string of facets that names them. The default is all.
     missing : collection of str
         The labels that mean that a value is missing.
-    layout : {"cases", "cells", "crosstab"}, optional
-        A case a row, a cell a row with its count, or a cross-tabulation. By default it is
-        recognised, and an error asks where the file could be either.
+    layout : {"cases", "cells", "crosstab", "matrix"}, optional
+        A case a row, a cell a row with its count, a cross-tabulation, or one with no row labels.
+        By default an error asks where the file could be either.
     encoding : str, optional
         The encoding of a text file, such as "cp1252" or "utf-16". The default is UTF-8.
     sheet : str, optional
         The name of the sheet to read, where a workbook has several.
+    omit : collection of str
+        The labels of rows and columns to leave out, such as totals and percentages.
 
     Returns
     -------
@@ -70,102 +75,113 @@ def read_table(
         The table, with its variables named by the header. A variable that a cross-tabulation
         does not name goes by its position.
     """
-    options = Options(count, levels, drop_missing, variables, missing, layout, encoding, sheet)
+    options = Options(
+        count, levels, drop_missing, variables, missing, layout, encoding, sheet, omit
+    )
     return read_with_names(path, options)[0]
 
 
-def read_with_names(path: files.PathLike, options: Options) -> tuple[Table, tuple[Any, ...]]:
+def read_with_names(path: files.PathLike, options: Options) -> tuple[Table, list[Any]]:
     """Return a file's table, and the names of all its variables, kept or not."""
     is_workbook = Path(str(path)).suffix.lower() in workbooks.SUFFIXES
     if options.sheet is not None and not is_workbook:
         raise InputError(f"{path} is no workbook, so it has no sheets")
-    lines = [] if is_workbook else _lines(path, options.encoding)
+    advice = "name its encoding, as in encoding='cp1252' or --encoding utf-16"
+    text = "" if is_workbook else files.read_text(path, options.encoding, advice)
+    if "\0" in text[:1000]:
+        raise InputError(f"{path} is not {options.encoding or 'UTF-8'} text; {advice}")
     try:
-        found, numbers = _parse_sheet(path, options) if is_workbook else _parse_text(lines, options)
-        del lines
-
-        def where(row: int) -> str:
-            return f"{'row' if is_workbook else 'line'} {numbers[row]}"
-
-        if isinstance(found, Crosstab):
-            return tabulate(found, options, where)
-        return assemble(found, options, where)
+        if is_workbook:
+            rows = workbooks.read_sheet(path, options.sheet, options.drop_missing)
+            width = len(rows[0][1]) if rows else 1
+            listing, options = _read_rows(iter(rows), lambda _: "", ",", width, "row", options)
+        else:
+            listing, options = _read_text([line + "\n" for line in text.split("\n")], options)
+        return listing.table(options), [column.name for column in listing.variables]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _lines(path: files.PathLike, encoding: str | None) -> list[str]:
-    advice = "name its encoding, as in encoding='cp1252' or --encoding utf-16"
-    lines = [line + "\n" for line in files.read_text(path, encoding, advice).split("\n")]
-    if "\0" in lines[0]:
-        raise InputError(f"{path} is not {encoding or 'UTF-8'} text; {advice}")
-    return lines
-
-
-def _parse_sheet(path: files.PathLike, options: Options) -> Parsed:
-    rows = workbooks.read_sheet(path, options.sheet)
-    return _parse(iter(rows), lambda _: "", ",", len(rows[0][1]) if rows else 1, options)
-
-
-def _parse_text(lines: list[str], options: Options) -> Parsed:
+def _read_text(lines: list[str], options: Options) -> tuple[Listing, Options]:
     separator, width = delimited.find_separator(lines)
-    if options.count is None and options.layout in (None, "crosstab"):
+    if not options.says_list:
         if flat := ftables.read_ftable(lines):
-            return flat
+            crosstab, numbers = flat
+            return crosstab.cells(options, lambda row: f"line {numbers[row]}"), options
         ftables.refuse_printed(lines, width)
     rows = delimited.split(lines, separator)
-    return _parse(rows, lambda n: lines[n - 1], separator, width, options)
+    return _read_rows(rows, lambda n: lines[n - 1], separator, width, "line", options)
 
 
-def _parse(
-    rows: Iterator[Row], line: Callable[[int], str], separator: str, width: int, options: Options
-) -> Parsed:
+def _read_rows(
+    rows: Iterator[Row],
+    line: Callable[[int], str],
+    separator: str,
+    width: int,
+    noun: str,
+    options: Options,
+) -> tuple[Listing, Options]:
+    """Find the header, and read what is under it. `line` gives a line's text by its number."""
     sample = list(islice(rows, delimited.SAMPLE))
     if not sample:
         raise InputError("the table is empty: the file has no rows")
 
-    def read(start: int, names: list[Any]) -> tuple[list[Column], Sequence[int]]:
+    def read(start: int, names: list[Any]) -> Sheet:
         header = sample[start - 1] if start else (sample[0][0], [])
-        return _columns(chain(sample[start:], rows), header, names, separator, options)
+        columns, numbers = _columns(chain(sample[start:], rows), header, names, separator, options)
+        return Sheet(columns, lambda row: f"{noun} {numbers[row]}")
 
-    may_cross = options.count is None and options.layout in (None, "crosstab")
-    if may_cross and (banner := find_banner(sample)):
+    if not options.says_list and (banner := find_banner(sample)):
         names = [" ".join(filter(None, labels)) for labels in zip(*(x for _, x in banner.top))]
-        columns, numbers = read(banner.end, banner.side + names)
-        side, body = columns[: len(banner.side)], columns[len(banner.side) :]
-        side = [column for column in side if column.name or not column.is_empty]
-        if not (banner.certain or options.layout) and layouts.are_codes(body):
-            raise layouts.question(side, body)
-        headings = [(column.name, column.written()) for column in side]
-        return Crosstab(headings, banner.top, body), numbers
+        return _under_banner(banner, read(banner.end, banner.side + names), options)
     place, names = find_header(sample, line, separator, width)
-    if options.layout == "crosstab" and all(number(name) is not None for name in names):
-        body, numbers = read(place, list(range(len(names))))  # counts with no labels at all
-        down, across = list(range(len(numbers))), list(range(len(body)))
-        return Crosstab([(None, down)], [(None, across)], body), numbers
+    if (
+        len(names) > 1
+        and _are_numbers(names)
+        and not (options.says_list or options.mentioned(names))
+    ):
+        return _without_header(read(place, list(range(len(names)))), options)
     if place + 1 == len(sample):
         if place:
             raise InputError("no row has a name for every column, as a header must")
         raise InputError("the table is empty: the file has a header and no rows")
-    columns, numbers = read(place + 1, names)
+    sheet = read(place + 1, names)
     above = [x.strip() for x in sample[place - 1][1]] if place else []
     if separator == " ":  # R prints the name of the columns' variable alone, indented.
         above = ["", *above] if len(above) == 1 and line(sample[place - 1][0])[0] == " " else []
     elif not any(above[1:]):
         above = []  # a title
-    over = dict(zip(columns, above))
-    columns = [column for column in columns if column.name or not column.is_empty]
-    if len(columns) > 1 and all(number(column.name) is not None for column in columns):
-        if may_cross and not options.mentioned(names):
-            raise InputError(
-                f"the first row, {brief(names)}, looks like data; add a header that names the "
-                'columns, or pass layout="crosstab" (--layout crosstab) for a matrix of counts'
-            )
-    elif columns and (
-        crosstab := layouts.as_crosstab(columns, options, [over.get(c, "") for c in columns])
-    ):
-        return crosstab, numbers
-    return _variables_and_counts(columns), numbers
+    columns = [column for column in sheet.columns if column.name or column.levels]
+    sheet = replace(sheet, columns=columns, above=dict(zip(sheet.columns, above)))
+    if not sheet.stub and not options.layout:
+        _require_header(columns)
+    return layouts.read_sheet(sheet, options)
+
+
+def _under_banner(banner: Banner, sheet: Sheet, options: Options) -> tuple[Listing, Options]:
+    """Read a cross-tabulation whose header has several rows."""
+    side = [c for c in sheet.columns[: len(banner.side)] if c.name or c.levels]
+    body = sheet.columns[len(banner.side) :]
+    crosstab = Crosstab([(column.name, column.written()) for column in side], banner.top, body)
+    settled = banner.certain or options.layout or layouts.fits_model(crosstab, options)
+    if not settled and layouts.could_be_cases(side, body):
+        raise which_layout(body[::-1], may_cross=True)
+    return crosstab.cells(options, sheet.where), options
+
+
+def _without_header(sheet: Sheet, options: Options) -> tuple[Listing, Options]:
+    """Read a file that is all numbers as a matrix of counts, if that is stated or fits."""
+    crosstab = sheet.crosstab([], sheet.columns)
+    first = [number(column.labels[0]) for column in sheet.columns]
+    may_be_header = first == list(range(len(first)))  # as pandas numbers its columns
+    stated = options.layout == "matrix" or (options.layout and not may_be_header)
+    if not (stated or layouts.fits_model(crosstab, options)):
+        raise InputError(
+            f"the first row, {brief(first)}, looks like data; add a header that names the "
+            f"columns, or pass {option('layout', 'matrix' if may_be_header else 'crosstab')} if "
+            "every row holds counts"
+        )
+    return crosstab.cells(options, sheet.where), options
 
 
 def _columns(
@@ -185,7 +201,7 @@ def _columns(
                         f"line {start} has {len(names)}{_why_ragged(row, len(names), separator)}"
                     )
                 row += [""] * (len(names) - len(row))
-            if row == fields and len(names) > 1 and not _may_repeat(fields):
+            if row == fields and len(names) > 1 and not _are_numbers(fields):
                 raise InputError(f"line {line} repeats line {start}; a file needs one header")
         numbers.extend(line for line, _ in chunk)
         for column, values in zip(columns, zip(*(row for _, row in chunk))):
@@ -195,7 +211,7 @@ def _columns(
     return columns, numbers
 
 
-def _may_repeat(fields: list[str]) -> bool:
+def _are_numbers(fields: list[str]) -> bool:
     return all(number(field) is not None for field in fields)
 
 
@@ -207,19 +223,12 @@ def _why_ragged(row: list[str], width: int, separator: str) -> str:
     return ""
 
 
-def _variables_and_counts(columns: list[Column]) -> list[Column]:
-    """Drop row names, and make sure that the first row was a header."""
-    kept = without_row_names(columns)
-    for column in kept:
-        if not column.name:
-            raise InputError(f"column {columns.index(column) + 1} has no name in the header")
-    if not kept:
-        raise InputError("the table is empty: the file has no named column")
-    if all(c.name in c.labels or (c.is_numeric and c.name.isdecimal()) for c in kept) and any(
-        c.name in c.labels for c in kept
-    ):
-        names = brief([column.name for column in kept])
+def _require_header(columns: list[Column]) -> None:
+    """Refuse a first row whose every field recurs below it, or is a number over numbers."""
+    recurs = [column.name in column.labels for column in columns]
+    numeric = [c.is_mostly_numeric and number(c.name) is not None for c in columns]
+    if any(recurs) and all(map(or_, recurs, numeric)):
+        names = brief([column.name for column in columns])
         raise InputError(
             f"the first row, {names}, looks like data; add a header that names the columns"
         )
-    return kept

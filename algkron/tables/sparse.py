@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,31 +11,30 @@ import numpy as np
 from algkron import limits
 from algkron.aliases import Cell, Variable
 from algkron.errors import InputError, brief
+from algkron.exact.sparse import distinct_rows
 from algkron.models.states import Product, State
 from algkron.models.variables import Variables, collection
+from algkron.tables.questions import printed_name
 from algkron.typeset import Typeset
 
-
-def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the different rows of nonnegative integers, sorted, and where each row went."""
-    kind = np.min_scalar_type(rows.max(initial=0)).newbyteorder(">")
-    packed = np.zeros((len(rows), rows.shape[1] + 1), dtype=kind)  # never of width 0
-    packed[:, 1:] = rows
-    keys = packed.view(f"V{packed.shape[1] * kind.itemsize}")[:, 0]
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return rows[first], inverse
+_LISTED = 12  # variables that are printed
+_SPELLED = 4  # variables, and levels of each, up to which the labels are printed too
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table(Typeset):
     """`counts[i]` cases have the level indices `cells[i]`; the cells are sorted.
 
-    `levels` gives each variable's labels, by name or, with no names, by position.
+    `levels` gives each variable's labels, by name or, with no names, by position. `source` says
+    how the data were read. The levels at the positions `unordered` had no order, and were sorted.
     """
 
     levels: dict[Hashable, list[Any]]
     cells: np.ndarray
     counts: np.ndarray
+    source: str = "counts by cell"
+    unordered: frozenset[int] = frozenset()
+    summed_over: tuple[Hashable, ...] = ()
 
     @classmethod
     def of(
@@ -65,6 +64,26 @@ class Table(Typeset):
         np.add.at(totals, places, counts[counts > 0].astype(totals.dtype))
         cells.flags.writeable = totals.flags.writeable = False
         return cls(levels, cells, totals)
+
+    @property
+    def reading(self) -> str:
+        """How the data were read, in one line."""
+        few = len(self.levels) <= _SPELLED
+        variables = []
+        for name, labels in zip(self.printed_names, self.levels.values()):
+            spelled = few and len(labels) <= _SPELLED
+            variables.append(f"{name} ({', '.join(map(str, labels)) if spelled else len(labels)})")
+        return f"{self.total:,} cases by {_some(variables)}; {self._origin}"
+
+    @property
+    def _origin(self) -> str:
+        summed = _some(list(map(printed_name, self.summed_over)))
+        return f"read as {self.source}" + (f"; summed over {summed}" if summed else "")
+
+    @property
+    def printed_names(self) -> list[str]:
+        """The variables as facets refer to them: by name, or else by a number from 1."""
+        return [printed_name(v if type(key) is int else key) for v, key in enumerate(self.levels)]
 
     @property
     def sizes(self) -> dict[Hashable, int]:
@@ -118,7 +137,10 @@ class Table(Typeset):
         if not positions or len(set(positions)) < len(positions):
             raise InputError("a margin needs at least one variable, and none twice")
         items = list(self.levels.items())
-        return Table.of(dict(items[v] for v in positions), self.cells[:, positions], self.counts)
+        margin = Table.of(dict(items[v] for v in positions), self.cells[:, positions], self.counts)
+        unordered = frozenset(place for place, v in enumerate(positions) if v in self.unordered)
+        summed = (*self.summed_over, *(name for name in self.levels if name not in margin.levels))
+        return replace(margin, source=self.source, unordered=unordered, summed_over=summed)
 
     def items(self) -> Iterator[tuple[State, int]]:
         """Yield each nonzero cell, as level indices, with its count."""
@@ -146,8 +168,12 @@ class Table(Typeset):
 
     def __repr__(self) -> str:
         cells = limits.magnitude(Product(self.variables.sizes).size)
-        shape = ", ".join(f"{name} ({size})" for name, size in list(self.sizes.items())[:12])
-        more = ", ..." * (len(self.levels) > 12)
+        shape = [f"{name} ({n})" for name, n in zip(self.printed_names, self.sizes.values())]
         return (
-            f"Table of {self.total:,} cases in {len(self.cells):,} of {cells} cells: {shape}{more}"
+            f"Table of {self.total:,} cases in {len(self.cells):,} of {cells} cells: "
+            f"{_some(shape)}\n  {self._origin}"
         )
+
+
+def _some(texts: list[str]) -> str:
+    return ", ".join(texts[:_LISTED] if len(texts) <= _LISTED else [*texts[:_LISTED], "..."])

@@ -1,116 +1,112 @@
-"""Rows and columns of totals, which would count every case twice."""
+"""Rows of a list that hold no cases of their own: totals and percentages."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from algkron.errors import InputError, brief
-from algkron.tables.labels import Column, is_total
+from algkron.tables.labels import Column, Place, folded, is_percentage, is_total
+from algkron.tables.options import Options
+from algkron.tables.questions import levels_option, option
 
-_CHECKED = 50  # rows of one label that must add up, in a list of cells
-_TELLING = 20  # cases in a line, from which it is no accident that it adds up the others
+_CHECKED = 50  # rows of one label that are added up; so many never agree by chance
+_HEAVIEST = 8  # A label of totals has the most cases, but for the totals of other variables.
 
-
-def _marks(column: Column, spared: Collection[Any]) -> np.ndarray:
-    return column.holds([is_total(x) and x not in spared for x in column.labels])
-
-
-def _adds_up(row: int, columns: Sequence[Column], plain: np.ndarray, counts: np.ndarray) -> bool:
-    """Tell whether a row is the sum of the plain rows, or of those that share its labels."""
-    group = plain.copy()
-    for column in columns:
-        label = column.labels[column.codes[row]]
-        if is_total(label):  # Excel calls a subtotal "Male Total".
-            label = re.sub(r"(?i)\W*(sub)?totals?\W*", "", label) or None
-        if label is not None and label in column.labels:
-            same = plain & column.holds([x == label for x in column.labels])
-            group &= same if same.any() else plain
-    return any(np.array_equal(counts[rows].sum(axis=0), counts[row]) for rows in (group, plain))
+Found = dict[Column, list[Any]]
+"""Some labels of some columns."""
 
 
-def _spelled(row: int, columns: Sequence[Column]) -> str:
-    labels = [column.labels[column.codes[row]] for column in columns]
-    return brief(" ".join(str(label) for label in labels if label is not None))
-
-
-def refuse_totals(
+def plain_rows(
     columns: list[Column],
-    counts: np.ndarray | None,
-    rows: np.ndarray,
+    counted: Column | None,
+    options: Options,
     given: dict[Any, list[Any]],
-    where: Callable[[int], str],
-) -> None:
-    """Name a row of totals, if there is one among some rows of a list of cells or cases."""
-    suspects = [c for c in columns if not c.is_numeric and any(map(is_total, c.labels))]
-    marks = [_marks(column, given.get(column.name, ())) & rows for column in suspects]
-    last = len(rows) - 1
-    blanks = sum(column.labels[column.codes[last]] is None for column in columns)
-    found = []
-    if counts is not None:
-        plain = rows & ~np.any(marks, axis=0)
-        for marked in (marked for marked in marks if marked.any()):
-            lines = np.flatnonzero(marked)[:_CHECKED].tolist()
-            if counts[marked].sum() == counts[rows & ~marked].sum() or (
-                counts[marked].any() and all(_adds_up(i, columns, plain, counts) for i in lines)
-            ):
-                found.append(lines[0])
-        if rows[last] and blanks == len(columns) and 2 * counts[last] == counts.sum():
-            found.append(last)
-    if found:
-        raise InputError(
-            f"{where(min(found))}, {_spelled(min(found), columns)}, is a row of totals: such rows "
-            "add up the others. Delete them, or list that label in levels= if it is a true level"
-        )
-    alone = sum(bool(marked[last]) and marked.sum() == 1 for marked in marks)
-    if alone and len(columns) > 1 and (alone + blanks == len(columns) or counts is not None):
-        label = _spelled(last, columns)
-        if blanks or "total" in label.casefold():
-            raise InputError(
-                f"{where(last)}, {label}, looks like a row of totals. Delete it, or list that "
-                "label in levels= if it is a true level"
-            )
+    room: dict[Any, int],
+    where: Place,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's count, and a mask without the omitted rows and the recognised totals.
 
-
-def plain_lines(
-    columns: list[Column],
-    counts: np.ndarray,
-    blank: np.ndarray,
-    given: dict[Any, list[Any]],
-    kind: str,
-) -> np.ndarray:
-    """Check a cross-tabulation's rows of totals, and return a mask of the other rows.
-
-    For its columns, pass the transpose. `blank` marks the lines with no number in them.
+    A total is recognised if it is named as one and adds up. Ask about any other line that does
+    just one of the two, unless its levels are `given` or the model has `room` for it.
     """
-    marked = np.any([_marks(column, given.get(column.name, ())) for column in columns], axis=0)
-    plain = ~marked
-    for row in np.flatnonzero(marked & ~blank).tolist():
-        if _adds_up(row, columns, ~marked, counts):
-            continue
-        if _spelled(row, columns).strip("'").split().count("ALL"):  # a leukaemia
-            plain[row] = True
-            continue
+    rows = ~_marked({c: [x for x in c.texts if str(x) in options.omit] for c in columns})
+    unlisted = [column for column in columns if column.name not in given]
+
+    def has_room(column: Column) -> bool:
+        return room.get(column.name) == len(np.unique(column.codes[rows & ~column.absent]))
+
+    def named(test: Any) -> Found:
+        return {c: [x for x in c.levels if test(x) and x not in options.omit] for c in unlisted}
+
+    totals = named(is_total)
+    if counted is None:  # Among cases, a total is a single row.
+        alone = {c: x for c, x in totals.items() if x and _marked({c: x}).sum() == 1}
+        _ask("is named as a total", {c: x for c, x in alone.items() if not has_room(c)}, rows)
+        return np.ones(len(rows), dtype=np.int64), rows
+    _ask("is named as a percentage", named(is_percentage), rows)
+    counts, plain = counted.counts(rows, where), rows & ~_marked(totals)
+    recognised, doubtful = {}, {}
+    for column, labels in totals.items():
+        filled = _marked({column: labels}) & rows & ~counted.absent
+        if _summands(filled, columns, plain, counts) > has_room(column):
+            recognised[column] = labels
+        elif not has_room(column):
+            doubtful[column] = labels
+    rows &= ~_marked(recognised)
+    _ask("is named as a total, but does not add up the others", doubtful, rows)
+    sums = {c: _sums(c, columns, rows, counts) for c in unlisted if not has_room(c)}
+    _ask("adds up the others", sums, rows)
+    return counts, rows
+
+
+def _marked(found: Found) -> Any:
+    """Return a mask of the rows that have any of these labels."""
+    return np.any([c.holds([x in labels for x in c.texts]) for c, labels in found.items()], axis=0)
+
+
+def _ask(problem: str, found: Found, rows: np.ndarray) -> None:
+    labels = list(dict.fromkeys(label for own in found.values() for label in own))
+    if labels:
+        used = {c: np.unique(c.codes[rows & ~c.absent]).tolist() for c in found if found[c]}
+        levels = {c.name: [c.labels[code] for code in codes] for c, codes in used.items()}
         raise InputError(
-            f"the {kind} {_spelled(row, columns)} looks like a {kind} of totals, but does not add "
-            "up the others. Correct or delete it, or list that label in levels= if it is a true "
-            "level"
+            f"the line {' and '.join(map(brief, labels))} {problem}. To leave that out, pass "
+            f"{option('omit', labels, *labels)}; for a true level, pass {levels_option(levels)}"
         )
-    last = len(counts) - 1
-    if plain.all() and last > 1 and _adds_up(last, [], np.arange(last + 1) < last, counts):
-        if all(column.texts[column.codes[last]] == "" for column in columns):
-            plain[last] = False
-        elif not all(column.name in given for column in columns) and (
-            counts[last].sum() >= _TELLING or _has_total_column(counts)
-        ):
-            raise InputError(
-                f"the {kind} {_spelled(last, columns)} adds up the others. If it is a {kind} of "
-                "totals, call it Total or delete it; if it is a true level, list the levels in "
-                "levels="
-            )
-    return plain
 
 
-def _has_total_column(counts: np.ndarray) -> bool:
-    return counts.shape[1] > 2 and np.array_equal(counts[:, :-1].sum(axis=1), counts[:, -1])
+def _summands(
+    totals: np.ndarray, columns: list[Column], others: np.ndarray, counts: np.ndarray
+) -> int:
+    """If each row in a mask is a sum of `others`, return the most that one adds up; else 0.
+
+    A row adds up those that share each of its labels that any of them has. Another label, such as
+    Total or a blank, stands for all the levels.
+    """
+    most = 0
+    for row in np.flatnonzero(totals)[:_CHECKED].tolist():
+        group = others.copy()
+        for column in columns:
+            label = column.labels[column.codes[row]]
+            if is_total(label):  # Excel calls a subtotal "Male Total".
+                label = re.sub(r"(?i)\W*(sub)?totals?\W*", "", label)
+            if label is not None and label in column.labels:
+                same = others & (column.codes == column.labels.index(label))
+                group &= same if same.any() else others
+        if sum(counts[group].tolist()) != counts[row]:
+            return 0
+        most = max(most, int(group.sum()))
+    return most
+
+
+def _sums(column: Column, columns: list[Column], rows: np.ndarray, counts: np.ndarray) -> list[Any]:
+    """Return the labels of a column whose rows add up the others, whatever they are."""
+    weights = np.bincount(column.codes, (counts * rows / max(counts.max(), 1)).astype(float))
+    found = []
+    for code in np.argsort(-weights)[:_HEAVIEST].tolist():  # Floats only choose what to add up.
+        label, own = column.labels[code], (column.codes == code) & rows
+        if label is not None and weights[code] and _summands(own, columns, rows & ~own, counts) > 1:
+            found.append(label)
+    # The heterozygote Aa differs from AA in letter case alone, and is no total.
+    return [x for x in found if list(map(folded, column.levels)).count(folded(x)) == 1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,8 @@ from algkron.aliases import Matrix, Rows, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs, lattices
 from algkron.ideals import Ideal
+from algkron.observations import flat_counts, observe
 from algkron.tables.aliases import TableLike
-from algkron.tables.building import flat_counts, observe
 from algkron.toric import elementary, graver, markov, sides, structure
 from algkron.toric.binomials import BinomialGenerators
 from algkron.toric.engine import Engine
@@ -36,14 +37,16 @@ def minimal_moves(problem: Problem, engine: Engine, fibres: Fibres | None = None
     return markov.minimal(problem.basis, problem.hints, cut, engine).ordered()
 
 
-def _point(problem: Problem, fiber: Any) -> np.ndarray | None:
+def _point(problem: Problem, fiber: Any) -> tuple[np.ndarray | None, str | None]:
+    """Return a point of the fibre, if one is given, and how any table was read."""
     if fiber is None:
-        return None
+        return None, None
     if problem.model is None:
         if min(point := inputs.vector(fiber, "the point of the fibre"), default=0) < 0:
             raise InputError("the point of the fibre has a negative entry")
-        return integer_rows([point], "the point of the fibre", problem.width)[0]
-    return flat_counts(problem.model, observe(problem.model, fiber))
+        return integer_rows([point], "the point of the fibre", problem.width)[0], None
+    table = observe(problem.model, fiber)
+    return flat_counts(problem.model, table), table.reading
 
 
 def _lineality(basis: np.ndarray, counted: np.ndarray) -> np.ndarray:
@@ -86,9 +89,11 @@ def markov_basis(
     [(1, 1)]
     """
     problem = read(x, lattice)
-    fibres = sides.fibres(problem, _point(problem, fiber))
+    point, reading = _point(problem, fiber)
+    fibres = sides.fibres(problem, point)
     kind = "truncated Markov basis" if fibres.truncation else "Markov basis"
-    return basis_of(kind, problem, minimal_moves(problem, Engine(), fibres), fibres.counted)
+    basis = basis_of(kind, problem, minimal_moves(problem, Engine(), fibres), fibres.counted)
+    return replace(basis, reading=reading)
 
 
 def toric_ideal(x: Source | None = None, *, lattice: Matrix | None = None) -> Ideal:
@@ -160,7 +165,8 @@ def groebner_basis(
     [(2, -1, 0), (1, 1, -1), (1, -2, 1), (0, 3, -2)]
     """
     problem, engine = read(x, lattice), Engine()
-    counted, cut = fibres = sides.fibres(problem, _point(problem, fiber))
+    point, reading = _point(problem, fiber)
+    counted, cut = fibres = sides.fibres(problem, point)
     terms, ordering = read_order(order, problem, counted)
     moves = minimal_moves(problem, engine, fibres)
     engine.stage = "changing the order"
@@ -172,7 +178,7 @@ def groebner_basis(
     lineality = _lineality(problem.basis, counted)
     moves = _shortened(moves, lineality).ordered(keep_signs=True)
     kind = "truncated Gröbner basis" if cut else "Gröbner basis"
-    return basis_of(kind, problem, moves, counted, lineality, ordering)
+    return replace(basis_of(kind, problem, moves, counted, lineality, ordering), reading=reading)
 
 
 @limits.within_memory()

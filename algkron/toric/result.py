@@ -39,6 +39,7 @@ class Basis(Result):
     _problem: Problem = field(compare=False)
     _has_free_columns: bool = False
     _ordering: Ordering | None = field(default=None, compare=False)
+    reading: str | None = field(default=None, compare=False)
 
     def __hash__(self) -> int:
         return hash((self.kind, len(self.moves)))

@@ -38,7 +38,7 @@ def test_a_frame_with_labelled_rows():
     assert ak.table(frame).levels == {0: list("abc"), 1: list("xyz")}
     for model in ak.independence([3, 3]), ak.independence({"A": 3, "B": 3}):
         assert float(ak.exact_test(model, frame).p_value) == pytest.approx(0.00071205, abs=1e-8)
-    with pytest.raises(ak.InputError, match="cross-tabulation or a list"):
+    with pytest.raises(ak.InputError, match=r"crosstab.*count='z'.*count=False"):
         ak.exact_test(ak.independence({"x": 3, "y": 3}), frame)
 
 
@@ -69,8 +69,6 @@ def test_files_that_were_misread(name, sizes, total, first):
             ",Brown,Blue,Hazel,Sum\nRed,68,20,15,103\nBlack,119,84,54,257\nSum,187,104,69,360",
             [0, 1],
         ),
-        (",Brown,Blue,Hazel\nRed,68,20,15\nBlack,119,84,54\n,187,104,69", [0, 1]),
-        ("Hair;Brown;Blue;Hazel\nRed;68;20;15\nBlack;119;84;54\n", ["Hair", 1]),
         ("Hair \\ Eye,Brown,Blue,Hazel\nRed,68,20,15\nBlack,119,84,54\n", ["Hair", "Eye"]),
         (
             "Title,,,\n\n,Eye,,\nHair,Brown,Blue,Hazel\nRed,68,20,15\nBlack,119,84,54",
@@ -136,6 +134,7 @@ def test_pandas_cross_tabulations(read, tmp_path, split, margins):
     [
         "dose,no,yes\n1,5,0\n2,0,5\n3,1,1\n",
         '"","no","yes"\n"1",5,0\n"2",0,5\n"3",1,1\n',
+        "Hair;no;yes\nRed;5;0\nBlack;0;5\nFair;1;1\n",
         "id,n,y\na,5,0\nb,0,5\nc,1,1\n",
         "5 0\n0 5\n1 1\n",
     ],
@@ -150,7 +149,8 @@ def test_one_option_answers(read, text):
 def test_a_frame_with_no_row_labels_is_asked_about(columns):
     frame = pd.DataFrame(COUNTS, columns=columns)
     with pytest.raises(ak.InputError, match='layout="crosstab"'):
-        ak.exact_test(ak.independence([3, 3]), frame)
+        ak.table(frame)
+    assert ak.mle(ak.independence([3, 3]), frame).table.array().tolist() == COUNTS
     assert ak.table(frame, layout="crosstab").array().tolist() == COUNTS
     assert ak.table(frame, layout="cases").total == 3
 
@@ -181,32 +181,39 @@ def test_subjects_by_answers_are_not_read_as_cases(read, header, rows):
 
 
 def test_remarks_after_a_table_from_r_are_not_read_as_a_variable(read):
-    with pytest.raises(ak.InputError, match="delete 'Remarks'"):
-        read(",Brown,Blue,Remarks\nBlack,68,20,seen\nRed,26,17,seen\nBlond,7,94,seen\n")
+    text = ",Brown,Blue,Remarks\nBlack,68,20,seen\nRed,26,17,seen\nBlond,7,94,seen\n"
+    with pytest.raises(ak.InputError, match="a count or a variable"):
+        read(text)
+    assert read(text, omit=["Remarks"]).total == 232
 
 
 def test_coded_cases_with_row_names(read):
     text = '"am" "vs"\n"Fiat 1" 0 1\n"Ford" 1 1\n"Audi" 0 1\n'
-    with pytest.raises(ak.InputError, match='layout="cases"'):
+    with pytest.raises(ak.InputError, match="count=False"):
         read(text)
     assert read(text, layout="cases") == read(text, variables=["am", "vs"])
     assert read(text, layout="cases").sizes == {"am": 2, "vs": 1}
     frame = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (40, 3)), columns=list("ABC"))
-    assert read(frame.to_csv()) == ak.table(frame) == ak.table(cases=frame)
+    assert (
+        read(frame.to_csv(), layout="cases")
+        == ak.table(frame, count=False)
+        == ak.table(cases=frame)
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (",x,y\na,30,11\nb,12,35\nTotal,42,47\n", "row 'Total' .* does not add up"),
-        (",x,y,Summe\na,30,11,41\nb,12,35,47\n", "column 'Summe' adds up the others"),
-        (",x,y\na,30,\nb,12,35\n", "line 2 under 'y' is missing"),
-        (",x,y\na,30,11\nNA,12,35\n", "line 3 is missing.*missing="),
+        (",x,y\na,30,11\nb,12,35\nTotal,42,47\n", "'Total' .* does not add up"),
+        (",x,y,Summe\na,30,11,41\nb,12,35,47\n", "'Summe' adds up the others"),
+        (",x,y\na,30,\nb,12,35\n", "missing.*line 2 under 'y'"),
+        (",x,y\na,30,11\nb,12,35\n,42,46\n", "missing.*line 4.*drop_missing=True"),
+        (",x,y\na,30,11\nNA,12,35\n", "missing.*line 3.*missing="),
         (",x,y\na,0.3,0.2\nb,0.1,0.4\n", "fractional"),
-        ("g,x,y\na,30 (75%),10 (25%)\nb,18 (45%),22 (55%)\n", "digits alone"),
-        (",x,y,%\na,30,10,75\nb,18,22,45\n", "'%' holds no counts"),
-        ("g,x,y,note\na,30,11,ok\nb,12,35,ok\n", "move or delete 'note'"),
-        ("x,y,g\n30,11,a\n12,35,b\n", "move or delete 'g'"),
+        (",x,y\na,30 (75%),10 (25%)\nb,18 (45%),22 (55%)\n", "digits alone"),
+        (",x,y,%\na,30,10,75\nb,18,22,45\n", "'%' is named as a percentage"),
+        ("g,x,y,note\na,30,11,ok\nb,12,35,ok\n", "a count or a variable"),
+        ("x,y,g\n30,11,a\n12,35,b\n", "a count or a variable"),
         (",x,x\na,30,11\nb,12,35\n", "same label"),
         ("    C x y\nA B\na b c 1 2\n  d 3 4\ne b c 5 6\n  d 7 8\n", "ftable"),
         (", , C = u\n\n   B\nA   x y\n  a 1 2\n  b 3 4\n", "ftable"),
@@ -251,10 +258,10 @@ def test_workbooks(tmp_path):
         book.active.append(row)
     book.create_sheet("Notes")
     book.save(path)
-    assert ak.read_table(path).levels == {"Hair": ["a", "b"], 1: [1, 2, 3]}
+    assert ak.read_table(path, layout="crosstab").levels == {"Hair": ["a", "b"], 1: [1, 2, 3]}
     book["Notes"].append(["A note"])
     book.save(path)
-    assert ak.read_table(path, sheet="Sheet").array().tolist() == HAIR
+    assert ak.read_table(path, sheet="Sheet", layout="crosstab").array().tolist() == HAIR
     for sheet, cause in (None, "'Sheet', 'Notes'.*sheet="), ("Data", "no sheet 'Data'"):
         with pytest.raises(ak.InputError, match=cause):
             ak.read_table(path, sheet=sheet)
@@ -279,7 +286,7 @@ TABLES = st.sampled_from([1, 3, 9, 500]).flatmap(
     lambda top: arrays(int, SHAPES, elements=st.integers(0, top), fill=st.nothing()).filter(np.any)
 )
 LABELS = st.sampled_from([list("pqrst"), list("nyuvw"), range(5), range(1, 6), range(10, 60, 10)])
-QUESTION = re.compile(r'layout="crosstab"|adds up the others')
+QUESTION = re.compile(r'layout="crosstab"|count=False|adds up the others')
 
 
 @given(TABLES, LABELS, LABELS, st.sampled_from([None, "A"]), st.booleans())
