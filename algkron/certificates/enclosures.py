@@ -18,6 +18,7 @@ from flint import acb, acb_mat, arb, ctx, fmpq
 from algkron.certificates.format import require
 from algkron.certificates.systems import System
 from algkron.errors import CertificateError
+from algkron.exact.precision import rounded, working_bits, working_precision
 from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT, Program
 
 MOST_BITS = 3000
@@ -44,23 +45,25 @@ class Point(NamedTuple):
 
 def precision(bits: int) -> Any:
     """Set FLINT's precision for the work on points of so many bits."""
-    return ctx.workprec(bits + _GUARD)
+    return working_precision(bits + _GUARD)
 
 
 def ball(real: Fraction | int, imaginary: Fraction | int = 0) -> acb:
     """Enclose a number."""
-    return acb(*(arb(fmpq(x.numerator, x.denominator)) for x in (real, imaginary)))
+    return acb(*(rounded(arb, fmpq(x.numerator, x.denominator)) for x in (real, imaginary)))
 
 
 def centre(point: Point) -> list[acb]:
-    """Enclose the unknowns."""
-    unit = arb(2) ** -point.bits
-    return [acb(real, imaginary) * unit for real, imaginary in point.parts]
+    """Return the unknowns, exactly."""
+    exponent = -point.bits
+    return [
+        acb(arb((real, exponent)), arb((imaginary, exponent))) for real, imaginary in point.parts
+    ]
 
 
 def _solved(matrix: acb_mat, right: acb_mat, problem: str) -> list[acb]:
     try:
-        return list(matrix.solve(right).entries())
+        return list(rounded(matrix.solve, right).entries())
     except ZeroDivisionError:
         raise CertificateError(problem) from None
 
@@ -76,9 +79,10 @@ class Evaluator:
 
     def __call__(self, arguments: Iterable[acb]) -> list[acb]:
         """Enclose the outputs, or raise CertificateError if a denominator may be zero."""
-        program, values = self._program, list(arguments)
+        program, values, bits = self._program, list(arguments), working_bits()
         for binary, kind, left, right in self._steps:
             if binary:
+                ctx.prec = bits  # as in `rounded`, without the cost of a call
                 values.append(binary(values[left], values[right]))
             elif kind == CONSTANT:
                 whole = self._whole.get(right)
@@ -86,9 +90,9 @@ class Evaluator:
             elif kind == POWER:
                 base, exponent = values[left], int(program.numbers[right])
                 if exponent < 0:
-                    base = 1 / base
+                    base = rounded(operator.truediv, 1, base)
                     require(base.is_finite(), "a coordinate or a denominator may be zero")
-                values.append(base if exponent == -1 else base ** abs(exponent))
+                values.append(base if exponent == -1 else rounded(pow, base, abs(exponent)))
             elif not right:
                 k = isqrt(len(program.matrices[left]))
                 matrix = acb_mat(k, k, [values[i] for i in program.matrices[left]])
@@ -141,16 +145,17 @@ class Enclosures:
 
         Its radius has two thirds of the point's bits.
         """
-        system, radius = self.system, arb(2) ** -(2 * point.bits // 3)
+        system, radius = self.system, arb((1, -(2 * point.bits // 3)))
         with precision(point.bits):
             box, spread = centre(point), acb(arb(0, radius), arb(0, radius))
             for i in point.free:
-                box[i] += spread
+                box[i] = rounded(operator.add, box[i], spread)
             steps = self.newton_step(point, box)
-            require(all(abs(step) < radius for step in steps), "a point is off the equations")
+            inside = all(rounded(abs, step) < radius for step in steps)
+            require(inside, "a point is off the equations")
             entries = self._tangents(box)[len(system.image.outputs) :]
             if system.critical:  # In any other, the equations' own Jacobian shows the rank.
-                volume = minor(entries, system.n, point.rows, point.free).det()
+                volume = rounded(minor(entries, system.n, point.rows, point.free).det)
                 require(not volume.contains(0), f"{DEGENERATE} at a solution")
         return box
 
@@ -160,18 +165,18 @@ class Enclosures:
             values, total = self.features(box), acb(0)
             for start in range(0, len(values), length := max(len(self._forms[0]), 1)):
                 block = values[start : start + length]
-                first, second = (sum(map(operator.mul, block, form)) for form in self._forms)
-                total += first + second * second
+                first, second = (rounded(sum, map(operator.mul, block, f)) for f in self._forms)
+                total = rounded(sum, [first, rounded(operator.mul, second, second)], total)
         return total if total.is_finite() else acb(arb(0, "inf"), arb(0, "inf"))
 
 
 def apart(keys: Sequence[acb]) -> list[int]:
     """Return the places of some of the balls that are disjoint, and of all if they all are."""
     with precision(MOST_BITS):
-        ends = sorted((key.real.lower(), i) for i, key in enumerate(keys))
+        ends = sorted((rounded(key.real.lower), i) for i, key in enumerate(keys))
         kept, near = list[int](), list[int]()
         for low, i in ends:
-            near = [j for j in near if not keys[j].real.upper() < low]
+            near = [j for j in near if not rounded(keys[j].real.upper) < low]
             if not any(keys[i].overlaps(keys[j]) for j in near):
                 kept.append(i)
                 near.append(i)

@@ -1,5 +1,6 @@
 """The last stretch of a path in many digits, for data whose sizes floats cannot hold together."""
 
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +19,7 @@ from algkron.certificates.enclosures import (
     precision,
 )
 from algkron.errors import CertificateError
+from algkron.exact.precision import rounded
 from algkron.homotopy.quotients import lift
 from algkron.programs.program import Builder
 
@@ -35,6 +37,19 @@ def _at(point: Point, values: Sequence[acb]) -> Point:
     )
 
 
+def _relative(move: acb, value: acb) -> arb:
+    size = rounded(operator.add, rounded(abs, value), 2**-40)
+    return rounded(operator.truediv, rounded(abs, move), size).mid()
+
+
+def _extrapolated(last: acb, earlier: acb, power: float) -> acb:
+    """Return last · (last / earlier)^power."""
+    if last == 0 or earlier == 0:
+        return last
+    ratio = rounded(operator.truediv, last, earlier)
+    return rounded(operator.mul, last, rounded(pow, ratio, power))
+
+
 def newton(checker: Enclosures, point: Point, bits: int, digits: int, patience: int = 0) -> Point:
     """Run Newton's method until a step is below 2^−`digits`, or raise CertificateError.
 
@@ -45,13 +60,16 @@ def newton(checker: Enclosures, point: Point, bits: int, digits: int, patience: 
         for taken in range(14):
             x = centre(point)
             moves = [move.mid() for move in checker.newton_step(point, x)]
-            size = max((abs(m) / (abs(x[i]) + 2**-40)).mid() for i, m in zip(point.free, moves))
+            size = max(_relative(move, x[i]) for i, move in zip(point.free, moves))
             if not size < last:
                 break
             for i, move in zip(point.free, moves):
-                x[i] -= move
-            point, last = _at(point, x), size / 2 if taken >= patience else arb(4)
-            if size < arb(2) ** -digits:
+                x[i] = rounded(operator.sub, x[i], move)
+            point, last = (
+                _at(point, x),
+                rounded(operator.truediv, size, 2) if taken >= patience else arb(4),
+            )
+            if size < arb((1, -digits)):
                 return point
     raise CertificateError("Newton's method does not converge")
 
@@ -91,7 +109,7 @@ def _carried(checker: Enclosures, point: Point, start: Sequence[Datum], least: F
             with precision(bits):
                 power = log(share / left) / log(left / earlier[0])
                 pairs = zip(centre(point), centre(earlier[1]))
-                guess = _at(point, [z * (z / w) ** power if z * w != 0 else z for z, w in pairs])
+                guess = _at(point, [_extrapolated(z, w, power) for z, w in pairs])
         try:
             found = newton(
                 checker.with_data(data), guess, bits, 60, patience=4 * (ratio > Fraction(7, 8))
