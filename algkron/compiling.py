@@ -1,16 +1,19 @@
-"""Compiling a loop with numba. Importing this file loads numba.
+"""Compiling a loop with numba. Importing this file loads numba."""
 
-numba notices a change only in the file of the function that it caches. After editing any file
-of a kernel's package, delete its `__pycache__`.
-"""
-
+import hashlib
+import pickle
 import signal
 import threading
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-from numba import njit
-from numba.core import event
+import numba
+from numba.core import caching, event, serialize
+
+from algkron import files, progress
 
 
 class _Interrupts(event.Listener):
@@ -46,17 +49,77 @@ class _Interrupts(event.Listener):
                 self._deliver()
 
 
+class _Pauses(event.Listener):
+    """Tells those who time a job that the compiler is at work."""
+
+    def on_start(self, own: event.Event) -> None:
+        progress.pause(True)
+
+    def on_end(self, own: event.Event) -> None:
+        progress.pause(False)
+
+
 _LISTENER = _Interrupts()
 event.register("numba:compiler_lock", _LISTENER)
 event.register("numba:run_pass", _LISTENER)
+event.register("numba:compile", _Pauses())
+
+
+@cache
+def source_digest() -> bytes:
+    """Return a digest of the whole package's source, and of numba's version.
+
+    numba's own key covers only the file of a function, and not those of the ones that it calls.
+    """
+    root, digest = Path(__file__).parent, hashlib.sha256(numba.__version__.encode())
+    for path in sorted(root.rglob("*.py")):
+        digest.update(path.relative_to(root).as_posix().encode() + b"\0" + path.read_bytes())
+    return digest.digest()
+
+
+class _CheckedFiles:
+    """Stands in for numba's store: a file for each signature, with a checksum and no index.
+
+    The checksum covers the source too. So a stale, truncated or damaged file is a mere miss.
+    """
+
+    def __init__(self, folder: str, name: str) -> None:
+        self.folder, self.name = Path(folder), name
+
+    def _path(self, key: object) -> Path:
+        return (
+            self.folder / f"{self.name}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.nbc"
+        )
+
+    def load(self, key: object) -> object:
+        with suppress(OSError):
+            stored = self._path(key).read_bytes()
+            if stored[:32] == hashlib.sha256(source_digest() + stored[32:]).digest():
+                return pickle.loads(stored[32:])  # noqa: S301  # what `save` wrote, as numba would
+        return None
+
+    def save(self, key: object, compiled_code: object) -> None:
+        payload = serialize.dumps(compiled_code)
+        with files.replacing(self._path(key)) as draft:
+            draft.write_bytes(hashlib.sha256(source_digest() + payload).digest() + payload)
+
+
+class _Cache(caching.FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base)
+
+    def save_overload(self, signature: object, compiled_code: object) -> None:
+        with suppress(OSError):  # A full disk costs only the next start its time.
+            super().save_overload(signature, compiled_code)
 
 
 def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """Compile on first use, with a cache if any place for one is writable."""
-    try:
-        return njit(cache=True, error_model="numpy", nogil=True, **options)(function)
-    except RuntimeError:
-        return njit(error_model="numpy", nogil=True, **options)(function)
+    dispatcher = numba.njit(error_model="numpy", nogil=True, **options)(function)
+    with suppress(RuntimeError):
+        dispatcher._cache = _Cache(function)
+    return dispatcher
 
 
 def lean(function: Callable[..., Any]) -> Any:

@@ -65,6 +65,17 @@ def _draft(target: Path) -> Path:
     return target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}")
 
 
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Give the path of a draft, which replaces the target only if the block ends well."""
+    draft = _draft(target)
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def _is_standard_output(path: PathLike) -> bool:
     """/dev/stdout leads to a plain file if the output is redirected, and that must stay."""
     with suppress(OSError, ValueError, AttributeError):
@@ -83,14 +94,11 @@ def write_text(path: PathLike, pieces: Iterable[str]) -> None:
             with open(path, "w", encoding="utf-8") as stream:
                 stream.writelines(pieces)
             return
-        target = Path(path).resolve()
-        draft = _draft(target)
-        try:
-            with draft.open("x", encoding="utf-8", newline="\n") as stream:
-                stream.writelines(pieces)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        with (
+            replacing(Path(path).resolve()) as draft,
+            draft.open("x", encoding="utf-8", newline="\n") as stream,
+        ):
+            stream.writelines(pieces)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 

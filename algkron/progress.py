@@ -23,3 +23,13 @@ def report(message: str) -> None:
     """Say what the computation is doing."""
     if (listener := _listener.get()) is not None:
         listener(message)
+
+
+stopwatches: list[Callable[[bool], object]] = []
+"""Each is told, from any thread, when a wait starts and ends that is no part of the job."""
+
+
+def pause(starts: bool) -> None:
+    """Say that such a wait, as for the compiler, starts or ends."""
+    for stopwatch in stopwatches:
+        stopwatch(starts)
