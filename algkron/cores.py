@@ -1,13 +1,34 @@
 """The processor's cores."""
 
+import math
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 
 def cores() -> int:
     """Return how many this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([allowed or 1, *quotas()])
+
+
+@cache
+def quotas(root: Path = Path("/")) -> list[int]:
+    """Return the cores' worth of time that each control group, such as a container's, allows."""
+    top = root / "sys/fs/cgroup"
+    places = [[top / "cpu.max"], [top / "cpu/cpu.cfs_quota_us", top / "cpu/cpu.cfs_period_us"]]
+    with suppress(OSError):  # The process may be in a group further down, as in a cluster's job.
+        own = Path((root / "proc/self/cgroup").read_text().strip().rpartition("0::/")[2])
+        places += [[top / group / "cpu.max"] for group in (own, *own.parents)]
+    found = []
+    for paths in places:
+        with suppress(OSError, ValueError):  # With no quota, the time is "max" or negative.
+            time, period = map(int, " ".join(path.read_text() for path in paths).split())
+            if time > 0:
+                found.append(math.ceil(time / period))
+    return found
 
 
 @cache

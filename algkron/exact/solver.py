@@ -1,5 +1,7 @@
 """HiGHS, which proposes solutions in floats. Any number of threads may use it at once."""
 
+import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -10,6 +12,16 @@ from algkron import limits
 from algkron.exact.sparse import Sparse, largest
 
 _QUICK = 50_000  # nonzero entries below which a linear program is not worth a thread
+
+
+def _stop_threads() -> None:
+    """HiGHS keeps threads, which a forked child would lack and yet wait for. They start again."""
+    if highspy := sys.modules.get("highspy"):
+        highspy.Highs.resetGlobalScheduler(True)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_stop_threads)
 
 
 def program(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -147,6 +149,16 @@ def _hyperplanes(matrix: np.ndarray) -> np.ndarray:
     found = np.zeros((len(planes := _facets_of_cone(columns)), len(matrix)), dtype=object)
     found[:, rows] = planes
     return lattices.narrowed(found)
+
+
+def _use_one_thread() -> None:
+    """A forked child lacks the threads that OpenMP kept for Normaliz, and would wait for them."""
+    if normaliz := sys.modules.get("PyNormaliz"):
+        normaliz.NmzSetNumberOfNormalizThreads(1)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_use_one_thread)
 
 
 def _facets_of_cone(rays: list[tuple[int, ...]]) -> list[list[int]]:

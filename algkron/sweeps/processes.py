@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any
 
 from algkron.errors import AlgkronError
@@ -20,6 +20,9 @@ from algkron.errors import AlgkronError
 _THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _GLANCE = 0.2  # seconds between two looks at whether a case is still wanted
 _ATTEMPTS = 2  # A case is recorded as crashed only if a second child dies on it too.
+
+PAUSE = "pause"
+"""The key of a child's message that a wait for the compiler starts or ends."""
 
 Child = subprocess.Popen[str]
 
@@ -56,7 +59,29 @@ def _end(child: Child) -> None:
         pass
 
 
-def _ask(child: Child, job: dict[str, Any]) -> dict[str, Any]:
+class _Stopwatch:
+    """The time that a case has taken, without its waits for the compiler. Those may nest."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._since = time.monotonic()
+        self._earlier = 0.0
+        self._pauses = 0
+
+    def elapsed(self) -> float:
+        with self._lock:
+            return self._elapsed()
+
+    def _elapsed(self) -> float:
+        return self._earlier + (0 if self._pauses else time.monotonic() - self._since)
+
+    def pause(self, starts: bool) -> None:
+        with self._lock:
+            self._earlier, self._since = self._elapsed(), time.monotonic()
+            self._pauses += 1 if starts else -1
+
+
+def _ask(child: Child, job: dict[str, Any], stopwatch: _Stopwatch) -> dict[str, Any]:
     """Return what the child says of a job. It has no status if the child dies first."""
     assert child.stdin is not None and child.stdout is not None
     answer: dict[str, Any] = {}
@@ -64,6 +89,8 @@ def _ask(child: Child, job: dict[str, Any]) -> dict[str, Any]:
         print(json.dumps(job), file=child.stdin, flush=True)
         while "status" not in answer and (line := child.stdout.readline()).endswith("\n"):
             answer |= json.loads(line)
+            if PAUSE in answer:
+                stopwatch.pause(answer.pop(PAUSE))
     return answer
 
 
@@ -77,11 +104,16 @@ def _cancellation() -> Callable[[], bool]:
 
 
 def _watch(
-    child: Child, timeout: float | None, cancelled: Callable[[], bool], done: Event, expired: Event
+    child: Child,
+    timeout: float | None,
+    stopwatch: _Stopwatch,
+    cancelled: Callable[[], bool],
+    done: Event,
+    expired: Event,
 ) -> None:
-    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-    while not done.wait(min(_GLANCE, deadline - time.monotonic())):
-        if time.monotonic() >= deadline or cancelled():
+    allowed = math.inf if timeout is None else timeout
+    while not done.wait(min(_GLANCE, allowed - stopwatch.elapsed())):
+        if stopwatch.elapsed() >= allowed or cancelled():
             expired.set()
             child.kill()
             return
@@ -93,11 +125,12 @@ def run_case(job: dict[str, Any], timeout: float | None, token: str) -> dict[str
     for _ in range(_ATTEMPTS):
         child, done, expired = _take_child(), Event(), Event()
         _busy[child] = token
+        stopwatch = _Stopwatch()
         watcher = Thread(
-            target=_watch, args=(child, timeout, cancelled, done, expired), daemon=True
+            target=_watch, args=(child, timeout, stopwatch, cancelled, done, expired), daemon=True
         )
         watcher.start()
-        answer = {} if token in _stopped else _ask(child, job)
+        answer = {} if token in _stopped else _ask(child, job, stopwatch)
         done.set()
         watcher.join()
         del _busy[child]
