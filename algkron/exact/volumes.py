@@ -6,6 +6,7 @@ Floats choose each pivot, and integers confirm that the new basis is a lower fac
 """
 
 import random
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from algkron.exact import integers, lattices
 from algkron.exact.sparse import largest
 
 _BATCH = 2**19  # entries of the tableaux that are pivoted at once
+
+Batch = tuple[np.ndarray, np.ndarray]
+"""Some bases, and their tableaux."""
 
 
 class _Tie(Exception):
@@ -57,15 +61,33 @@ def _pivoted(
     return result
 
 
+def _neighbours(
+    batch: Batch, volumes: np.ndarray, sources: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> Iterator[Batch]:
+    """Yield, in batches, what some pivots in the tableaux at `sources` lead to."""
+    bases, tableaux = batch
+    step = max(1, _BATCH // tableaux[0].size)
+    for start in range(0, len(sources), step):
+        own, row, column = (x[start : start + step] for x in (sources, rows, columns))
+        others = bases[own]
+        others[np.arange(len(own)), row] = column
+        yield others, _pivoted(tableaux[own], volumes[own], row, column)
+
+
 def _walk(basis: np.ndarray, start: np.ndarray, rng: random.Random, exactly: bool) -> int:
     rank, count = start.shape
     bits = 100 if exactly else 38
     heights = [0 if j in basis else 1 + rng.getrandbits(bits) for j in range(count)]
     first = np.vstack([start, np.array(heights, dtype=object) * start[0, basis[0]]])
-    waiting, total = [(basis[None], lattices.narrowed(first)[None])], 0
-    seen = {np.sort(basis).tobytes()}
+    # A batch is pivoted only when its turn comes, so the stack holds one batch for each level.
+    waiting: list[Iterator[Batch]] = [iter([(basis[None], lattices.narrowed(first)[None])])]
+    seen, held, total = {np.sort(basis).tobytes()}, [0], 0
     while waiting:
-        bases, tableaux = waiting.pop()
+        if (batch := next(waiting[-1], None)) is None:
+            waiting.pop()
+            held.pop()
+            continue
+        bases, tableaux = batch
         if ((tableaux[:, -1] > 0).sum(axis=1) != count - rank).any():
             raise _Tie
         volumes = tableaux[np.arange(len(bases)), 0, bases[:, 0]]
@@ -84,15 +106,9 @@ def _walk(basis: np.ndarray, start: np.ndarray, rng: random.Random, exactly: boo
             "work", 4 * len(seen) * start.size, "the work of a triangulation, at the least,"
         )
         progress.report(f"volume: {len(seen):,} simplices")
-        step = max(1, _BATCH // first.size)
-        for chosen in (fresh[k : k + step] for k in range(0, len(fresh), step)):
-            own = sources[chosen]
-            waiting.append(
-                (
-                    others[chosen],
-                    _pivoted(tableaux[own], volumes[own], rows[chosen], columns[chosen]),
-                )
-            )
+        waiting.append(_neighbours(batch, volumes, sources[fresh], rows[fresh], columns[fresh]))
+        held.append(tableaux.size)
+        limits.require("matrix", 4 * sum(held), "four times the tableaux of a triangulation")
     return total
 
 
