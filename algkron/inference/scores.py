@@ -64,12 +64,29 @@ class Ordering:
             tables = whole
         return tables.reshape(-1, *levels)
 
+    def _values(self, tables: np.ndarray) -> list[float]:
+        """Hand the function Python's integers, which cannot overflow as NumPy's do.
+
+        Much of NumPy refuses those, or raises where it would give NaN. It then gets floats.
+        """
+        function = self.function
+        assert function is not None
+
+        def values(kind: type) -> list[float]:
+            return [function(self.shaped(table[None])[0].astype(kind)) for table in tables]
+
+        try:
+            return values(object)
+        except (ArithmeticError, AttributeError, TypeError, ValueError):
+            return values(float)
+
     def apply(self, tables: np.ndarray) -> np.ndarray:
         """Return the user's statistic of each row of counts."""
-        assert self.function is not None
-        values = [self.function(self.shaped(table[None])[0].copy()) for table in tables]
+        values = self._values(tables)
         try:
             found = np.array([float(value) for value in values])
+        except OverflowError:
+            raise InputError("the statistic is past the range of floats; take its log") from None
         except (TypeError, ValueError):
             raise InputError(
                 f"the statistic must return a number, got {brief(values[0])}"
