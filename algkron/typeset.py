@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,16 +23,75 @@ _IN_MATH = {c: f"\\{c}" for c in "#$%&_{}"} | {
     "<": r"{<}",
     ">": r"{>}",
 }
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρσςτυφχψωϑϕϵΓΔΘΛΞΠΣΥΦΨΩ",
+        [
+            "alpha",
+            "beta",
+            "gamma",
+            "delta",
+            "varepsilon",
+            "zeta",
+            "eta",
+            "theta",
+            "iota",
+            "kappa",
+            "lambda",
+            "mu",
+            "nu",
+            "xi",
+            "pi",
+            "rho",
+            "sigma",
+            "varsigma",
+            "tau",
+            "upsilon",
+            "varphi",
+            "chi",
+            "psi",
+            "omega",
+            "vartheta",
+            "phi",
+            "epsilon",
+            "Gamma",
+            "Delta",
+            "Theta",
+            "Lambda",
+            "Xi",
+            "Pi",
+            "Sigma",
+            "Upsilon",
+            "Phi",
+            "Psi",
+            "Omega",
+        ],
+    )
+)
+_IN_TEXT |= {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
+_IN_MATH |= {letter: f"\\{name} " for letter, name in _GREEK.items()}
+
+
+def _settable(text: str) -> str:
+    """Write by its number any character that plain LaTeX has no glyph for."""
+
+    def has_glyph(c: str) -> bool:
+        parts = unicodedata.normalize("NFD", c)
+        accented = ord(c) < 0x180 and parts[0].isascii() and "\N{COMBINING OGONEK}" not in parts
+        return accented or c in _GREEK or c in "ßæÆøØœŒłŁ"
+
+    return "".join(c if has_glyph(c) else f"[U+{ord(c):04X}]" for c in text)
 
 
 def escaped(text: str) -> str:
     """Escape text for a LaTeX document."""
-    return "".join(_IN_TEXT.get(c, c) for c in " ".join(text.split()))
+    return "".join(_IN_TEXT.get(c, c) for c in _settable(" ".join(text.split())))
 
 
-def words(text: str, font: str = "text") -> str:
-    """Set text inside a formula."""
-    pieces = filter(None, re.split(r"([#$%&_{}\\^~<>])", text))
+def words(text: str, font: str = "text", strict: bool = False) -> str:
+    """Set text inside a formula. A notebook shows any character; a document must be `strict`."""
+    special = f"([{re.escape(''.join(_IN_MATH))}])"
+    pieces = filter(None, re.split(special, _settable(text) if strict else text))
     return "".join(_IN_MATH.get(piece) or f"\\{font}{{{piece}}}" for piece in pieces)
 
 

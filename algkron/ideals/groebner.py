@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import prod
 from operator import mul
 
 from algkron.errors import TooLargeError
@@ -10,8 +11,6 @@ from algkron.ideals.buchberger import Completion, remainder
 from algkron.ideals.rings import Polynomial, is_homogeneous, ring
 
 __all__ = ["basis", "eliminate", "minimal", "minimal_primes", "radical", "remainder"]
-
-_PRIMDEC = 'LIB "primdec.lib"; '
 
 
 def _either(
@@ -88,14 +87,22 @@ def minimal(generators: Sequence[Polynomial]) -> list[Polynomial]:
     return list(generators)
 
 
+def _factors(f: Polynomial) -> list[Polynomial]:
+    return [factor for factor, _ in f.factor()[1]]
+
+
 def radical(generators: Sequence[Polynomial]) -> list[Polynomial]:
     """Return the reduced basis of the radical."""
-    job = _PRIMDEC + "put(std(radical(I)));"
-    return buchberger.reduced(singular.run(job, generators, "a radical")[0]) if generators else []
+    if len(generators) <= 1:  # That of a principal ideal is its squarefree part.
+        return buchberger.reduced([prod(_factors(f), start=f**0) for f in generators])
+    (found,) = singular.components("list(radical(I))", generators, "a radical")
+    return buchberger.reduced(found)
 
 
 def minimal_primes(generators: Sequence[Polynomial]) -> list[list[Polynomial]]:
     """Return the reduced basis of each minimal prime over ℚ."""
-    job = "list L = minAssGTZ(I); int i; for (i = 1; i <= size(L); i++) { put(std(L[i])); }"
-    found = singular.run(_PRIMDEC + job, generators, "minimal primes") if generators else [[]]
+    if len(generators) <= 1:
+        found = [[factor] for factor in _factors(generators[0])] if generators else [[]]
+    else:
+        found = singular.components("minAssGTZ(I)", generators, "minimal primes")
     return [buchberger.reduced(prime) for prime in found if not any(f.is_constant() for f in prime)]

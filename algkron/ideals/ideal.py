@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from algkron.aliases import Expr, Formula, Name, Names, Symbol
-from algkron.errors import InputError, brief
+from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.ideals import groebner, hilbert, reading, rings, text
 from algkron.ideals.generators import Generators
@@ -264,7 +264,10 @@ class Ideal(Result):
             The text, after a comment if the generators are not complete.
         """
         terms = map(self.generators.terms, range(len(self.generators)))
-        body = "".join(text.ideal(terms, self._names, format))
+        degree = max(self.degrees, default=0)
+        if degree >= 2**31 and str(format).lower() != "latex":
+            raise TooLargeError(f"too large for {format}, whose exponents have 31 bits")
+        body = "".join(text.ideal(terms, self._names, format, degree))
         comment = {"macaulay2": "--", "singular": "//", "latex": "%"}[format.lower()]
         return body if self.complete else f"{comment} up to degree {self.max_degree} only\n{body}"
 

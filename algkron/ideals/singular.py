@@ -6,12 +6,14 @@ It is sent numbered variables only, so no name of a user's reaches it.
 import shutil
 import subprocess
 from collections.abc import Sequence
+from math import prod
 
 from flint import fmpz_mpoly
 
 from algkron import progress
 from algkron.errors import AlgkronError, MissingExtraError, TooLargeError
 from algkron.ideals.rings import Polynomial
+from algkron.ideals.text import SINGULAR_EXPONENT, exponent_bound
 
 INSTALL = (
     "Install Singular, as with `apt install singular` or `conda install -c conda-forge singular`, "
@@ -23,6 +25,16 @@ _PRINT = """proc put(ideal J) {
   int k; for (k = 1; k <= ncols(J); k++) { if (J[k] != 0) { print(string(cleardenom(J[k]))); } }
   print("end");
 }"""
+
+# Each component must hold I. Where `thorough`, saturating by them all must leave nothing.
+_COMPONENTS = """LIB "primdec.lib";
+list L = {call}; ideal K = std(I); ideal P; ideal Q; int i;
+for (i = 1; i <= size(L); i++) {{
+  P = std(L[i]); put(P);
+  if (size(reduce(I, P)) > 0) {{ print("overflow of an exponent"); }}
+  while ({thorough}) {{ Q = K; K = std(quotient(Q, P)); if (size(reduce(K, Q)) == 0) {{ break; }} }}
+}}
+if ({thorough} && dim(K) >= 0) {{ print("overflow of an exponent"); }}"""
 
 
 def command() -> str | None:
@@ -45,7 +57,7 @@ def run(
     script = "\n".join(
         [
             _PRINT,
-            f"ring R = 0, ({', '.join(context.names())}), ({order}, L({max(32767, 64 * degree)}));",
+            f"ring R = 0, ({', '.join(context.names())}), ({order}, L({exponent_bound(degree)}));",
             "short = 0; option(redSB); option(redTail);",
             f"ideal I = {', '.join(map(str, generators))};",
             job,
@@ -69,3 +81,18 @@ def run(
         elif line and not line.startswith("//"):
             found[-1].append(fmpz_mpoly(line, context))
     return found[:-1]
+
+
+def components(call: str, generators: Sequence[Polynomial], purpose: str) -> list[list[Polynomial]]:
+    """Return the ideals that a call of Singular's library lists, which cover the variety of I.
+
+    The library works in rings of its own, where large exponents wrap around in silence. So the
+    answer is checked in our ring, and fully if Bézout's bound allows such exponents.
+    """
+    if max(max(f.degrees()) for f in generators) > SINGULAR_EXPONENT:
+        raise TooLargeError(
+            f"too large: for {purpose}, Singular takes exponents up to {SINGULAR_EXPONENT:,}"
+        )
+    degrees = sorted((int(f.total_degree()) for f in generators), reverse=True)
+    thorough = prod(degrees[: generators[0].context().nvars()]) > SINGULAR_EXPONENT
+    return run(_COMPONENTS.format(call=call, thorough=int(thorough)), generators, purpose)

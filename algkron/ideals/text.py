@@ -34,6 +34,9 @@ class Ordering(NamedTuple):
 
 FORMATS = ("macaulay2", "singular", "latex")
 _COMMENTS = {"macaulay2": "--", "singular": "//"}
+SINGULAR_EXPONENT = 32767
+"""The largest that Singular holds, unless the ring's order asks for more. Past it, they wrap."""
+
 _LINE = 70  # characters that fit across a page
 _PRINTED_TERMS, _TYPESET_TERMS = 40, 8
 
@@ -86,19 +89,27 @@ def latex_name(name: str) -> str:
     """Write p0110 as p_{0110}, p_1_11 as p_{1,11}, and any other name as text."""
     match = re.fullmatch(r"([A-Za-z]+)_?([0-9]+(?:_[0-9]+)*)?", name)
     if match is None or name.endswith("_"):
-        return words(name)
+        return words(name, strict=True)
     letters, indices = match.groups()
     base = letters if len(letters) == 1 or set(letters) == {"p"} else words(letters)
     return f"{base}_{{{indices.replace('_', ',')}}}" if indices else base
 
 
-def _ring(names: Sequence[str], language: str, ordering: Ordering) -> str:
+def exponent_bound(degree: int) -> int:
+    """Return the exponents to ask Singular for: room for the square of a degree, within 31 bits."""
+    return min(max(SINGULAR_EXPONENT, 64 * degree, degree * degree), 2**31 - 1)
+
+
+def _ring(names: Sequence[str], language: str, ordering: Ordering, degree: int) -> str:
     order = ordering.variables or range(len(names))
     listed = ", ".join(names[j] for j in order)
     *rows, last = [", ".join(str(row[j]) for j in order) for row in ordering.weights] or [""]
     if language == "singular":
         weighted = "".join(f"a({row}), " for row in rows) + f"wp({last})"
-        named = f"({weighted})" if last else "lp" if ordering.name == "lex" else "dp"
+        blocks = [weighted if last else "lp" if ordering.name == "lex" else "dp"]
+        if exponent_bound(degree) > SINGULAR_EXPONENT:
+            blocks.append(f"L({exponent_bound(degree)})")
+        named = f"({', '.join(blocks)})" if last or len(blocks) > 1 else blocks[0]
         return f"ring R = 0, ({listed}), {named};"
     weighted = "".join(f"Weights => {{{row}}}, " for row in rows) + f"GRevLex => {{{last}}}"
     named = f"{{{weighted}}}" if last else "Lex" if ordering.name == "lex" else ""
@@ -128,13 +139,17 @@ def ideal(
     polynomials: Iterable[Terms],
     names: Sequence[str],
     format: str,
+    degree: int,
     ordering: Ordering | None = None,
 ) -> Iterator[str]:
-    """Yield the text of an ideal, piece by piece. The programs call it I, in the ring R."""
+    """Yield the text of an ideal of this `degree`. The programs call it I, in the ring R."""
     language = format.lower() if isinstance(format, str) else format
     if language in ("macaulay2", "singular"):
         names, remarks = _program_names(names, language)
-        head, between = remarks + _ring(names, language, ordering or Ordering("grevlex")), ",\n  "
+        head, between = (
+            remarks + _ring(names, language, ordering or Ordering("grevlex"), degree),
+            ",\n  ",
+        )
         head += "\nI = ideal(\n  " if language == "macaulay2" else "\nideal I =\n  "
         zero, tail = ("0_R", ");\n") if language == "macaulay2" else ("0", ";\n")
     elif language == "latex":

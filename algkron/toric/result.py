@@ -126,7 +126,8 @@ class Basis(Result):
                 raise TooLargeError(
                     f"too large for {format}, whose exponents and weighted degrees have 31 bits"
                 )
-            return text.ideal(self.binomials, self.problem.names, format, self._ordering)
+            names, degree = self.problem.names, max(self.degrees, default=0)
+            return text.ideal(self.binomials, names, format, degree, self._ordering)
         return fourti2.lines(self.moves, np.argsort(self.problem.file_order).tolist())
 
     def _require_binomials(self) -> None:

@@ -143,7 +143,7 @@ def test_names_and_exponents_survive_singular():
 def test_without_singular(monkeypatch):
     monkeypatch.setattr("algkron.ideals.singular.command", lambda: None)
     with pytest.raises(MissingExtraError, match="apt install singular"):
-        ideal(X[0] ** 2).minimal_primes()
+        ideal(X[0] ** 2, X[1]).minimal_primes()
     with limits.set_to(symbolic=10), pytest.raises(ak.TooLargeError, match="install singular"):
         from_case(CASES[0]).groebner_basis  # noqa: B018
 
@@ -157,7 +157,7 @@ def test_ctrl_c_ends_the_subprocess(tmp_path):
     program.chmod(0o755)
     script = (
         "import signal, algkron; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "algkron.ideal(['x^2']).radical()"
+        "algkron.ideal(['x^2', 'y']).radical()"
     )
     environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     parent = subprocess.Popen(
