@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 
 from algkron import limits
-from algkron.certificates import format, standalone
+from algkron.certificates import format, program, standalone
 from algkron.certificates.format import Json, require
 from algkron.errors import CertificateError, TooLargeError
 from algkron.models.base import Model
+from algkron.models.caching import per_object
 from algkron.models.listing import Listing
 from algkron.models.written import LISTING
 
@@ -18,7 +18,7 @@ STEPS = 300_000
 _THIRD = standalone.MAX_WORK // 3  # Two are for the upper bound, and one for the lower.
 
 
-@lru_cache(maxsize=8)
+@per_object(8)
 def written_out(model: Model) -> Listing:
     """Return a model's map as a program, or raise TooLargeError."""
     listing = model.fact(LISTING)
@@ -43,12 +43,12 @@ def _translating() -> Iterator[None]:
 
 
 def tie(model: Model, steps: Json) -> None:
-    """Check that a program computes a model's map: step for step, or else once both are expanded.
+    """Check that a program computes a model's map, by the same steps or else once expanded.
 
     So a certificate outlasts a change in how a family writes its map.
     """
     own = format.steps(written_out(model))
-    if steps == own:
+    if steps == own or program.are_alike(own, steps):
         return
     with _translating():
         work = standalone.Work()

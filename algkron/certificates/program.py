@@ -1,11 +1,12 @@
 """The field `program` of a certificate: the map as a list of steps, tied to the model's text."""
 
+from contextlib import suppress
 from typing import Any
 
 from algkron import limits
 from algkron.certificates import format
 from algkron.certificates.format import Json, require
-from algkron.errors import CertificateError, brief
+from algkron.errors import CertificateError, InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
 from algkron.models.written import LISTING
@@ -18,21 +19,38 @@ def check(model: Model, program: Json) -> None:
 
     Both go through one builder, which gives equal steps the same number.
     """
-    names, projective, steps, outputs = format.fields(
-        program, "the program", parameters=list, projective=bool, steps=list, outputs=list
-    )
-    limits.require("steps", len(steps), "the steps of the program")
     listing = model.fact(LISTING)
     if listing is None:
         raise CertificateError("the certificate has a program, and its model is not one")
     builder = Builder(len(listing.parameters))
-    nodes = list(range(len(listing.parameters)))
+    found = _read(program, builder, len(listing.parameters))
+    wanted = source.replay(listing.source, listing.parameters, builder)
+    same = found == (list(listing.parameters), model.projective, wanted)
+    require(same, "the program is not that of the model's text")
+
+
+def are_alike(first: Json, second: Json) -> bool:
+    """Tell whether two programs differ only in the order of their steps, and in their names."""
+    count = len(first["parameters"])
+    builder = Builder(count)
+    with suppress(CertificateError, InputError):
+        shapes = (_read(program, builder, count) for program in (first, second))
+        own, other = ((len(names), *rest) for names, *rest in shapes)
+        return own == other
+    return False
+
+
+def _read(program: Json, builder: Builder, count: int) -> tuple[list[str], bool, list[int]]:
+    """Add a program on `count` parameters; return their names, `projective`, and the outputs."""
+    names, projective, steps, outputs = format.fields(
+        program, "the program", parameters=list, projective=bool, steps=list, outputs=list
+    )
+    limits.require("steps", len(steps), "the steps of the program")
+    nodes = list(range(count))
     for step in steps:
         nodes += _replay(step, nodes, builder)
     found = [nodes[i] for i in format.indices(outputs, "the outputs", 1, len(nodes))]
-    wanted = source.replay(listing.source, listing.parameters, builder)
-    same = (names, projective, found) == (list(listing.parameters), model.projective, wanted)
-    require(same, "the program is not that of the model's text")
+    return names, projective, found
 
 
 def _replay(step: Any, nodes: list[int], builder: Builder) -> list[int]:

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +14,13 @@ from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.functions import FunctionField
 from algkron.exact.inputs import integer_array
 from algkron.models.base import EQUIVALENT, Model, require_defined
+from algkron.models.caching import per_object
 from algkron.models.facts import CONE, COUNT, stating
 from algkron.models.states import Product, States
 from algkron.models.toric import TORUS
 
 
-@lru_cache(maxsize=4)
+@per_object(4)
 def is_homogeneous(model: Model) -> bool:
     """Tell whether the model's own coordinates can serve as homogeneous ones.
 

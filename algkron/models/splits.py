@@ -1,11 +1,11 @@
 """The ways in which a set of variables cuts a hierarchical model into independent groups."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import combinations, islice, product
 from math import prod
 
 from algkron.models.base import Model
+from algkron.models.caching import per_object
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.toric import COVER
 from algkron.models.variables import Face, components
@@ -14,7 +14,7 @@ _SEPARATORS = 1024  # sets of variables tried as separators, smallest first
 _GROUPINGS = 2048  # groupings tried for each separator
 
 
-@lru_cache(maxsize=32)
+@per_object(32)
 def _cuts(model: Hierarchical) -> list[list[Face]]:
     """For each set of variables that separates, the components that it leaves."""
     variables = range(len(model.sizes))

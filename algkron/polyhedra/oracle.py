@@ -5,7 +5,6 @@ from one weight to another, each wall that is crossed adds its weight there time
 weights carry the degree δ of the map, so all this is about δ times the polytope.
 """
 
-from functools import lru_cache
 from math import factorial, gcd
 
 import numpy as np
@@ -15,6 +14,7 @@ from algkron.errors import InputError
 from algkron.exact import lattices
 from algkron.exact.sparse import largest
 from algkron.models.base import Model
+from algkron.models.caching import per_object
 from algkron.polyhedra.fans import Fan, binary_units, symmetry_group
 from algkron.polyhedra.sums import functionals, independent_tuples, rays_of
 from algkron.polyhedra.words import as_bits, as_words, empty_table, refusing_overflow
@@ -160,7 +160,7 @@ class Oracle:
         return int(self.first.sum())
 
 
-@lru_cache(maxsize=2)
+@per_object(2)
 def oracle_of(model: Model) -> Oracle:
     """Return a model's oracle, which its degree, polytope and tropical variety share."""
     return Oracle(model)
