@@ -8,16 +8,18 @@ from math import comb, prod
 import numpy as np
 
 from algkron import limits, progress
+from algkron.certificates.substitution import Substitution
 from algkron.errors import TooLargeError
 from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.inputs import integer_array
 from algkron.exact.modular import random_prime
+from algkron.ideals import rings
 from algkron.ideals.rings import Form
 from algkron.implicit.kernels import Interpolation, Unknowns
 from algkron.implicit.monomials import Weights, components, keys
 from algkron.models.base import Model
-from algkron.models.cone import cone
+from algkron.models.cone import cone, gradings
 from algkron.models.facts import SYMMETRIES
 from algkron.ranks.sampling import find_witness
 
@@ -152,8 +154,16 @@ class IdealSearch:
             for unknowns in self._orbit_sums(self.weights.monomials(weight, degree)):
                 self._spend([unknowns.size], degree * len(unknowns.groups) // unknowns.size)
                 if forms := self.solver.relations(unknowns):
-                    return forms[0]
+                    return self._vanishing_factor(forms[0])
         return None
+
+    def _vanishing_factor(self, form: Form) -> Form:
+        """Return the factor that vanishes on the model. Only its degree is that of the model."""
+        factors = rings.from_form(form, self.closure.size).factor()[1]
+        if [power for _, power in factors] == [1]:
+            return form
+        substitution = Substitution(self.closure, gradings(self.closure))
+        return next(filter(substitution.vanishes, (rings.to_form(f) for f, _ in factors)))
 
     def _orbit_sums(self, monomials: np.ndarray) -> Iterator[Unknowns]:
         """For each choice of a sign for every symmetry, yield the orbit sums that allow it."""
