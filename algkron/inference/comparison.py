@@ -1,11 +1,11 @@
 """The likelihood ratio test of two nested fits."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from algkron.errors import InputError, brief
-from algkron.inference.fits import Fit, chi_squared_tail, spelled_p
+from algkron.inference.fits import Fit, chi_squared_tail, spelled_p, why_not_chi_squared
 from algkron.results import Result
 
 
@@ -13,14 +13,16 @@ from algkron.results import Result
 class Comparison(Result):
     """`deviance` is twice the log-likelihood that the larger model gains.
 
-    `p_value` is its asymptotic tail on `df` degrees of freedom. It is None if the larger model
-    has hidden variables, since the statistic is then not χ².
+    `p_value` is its asymptotic tail on `df` degrees of freedom. It is None where the statistic is
+    not χ², and `reason` then says why.
     """
 
     deviance: float
     df: int
     p_value: float | None
     status: Literal["numerical"] = "numerical"
+    reason: str = ""
+    reading: str | None = field(default=None, compare=False)
 
     @property
     def value(self) -> float | None:
@@ -29,10 +31,7 @@ class Comparison(Result):
 
     @property
     def summary(self) -> str:
-        start = f"G² = {self.deviance:.6g} on {self.df:,} df"
-        if self.p_value is None:
-            return f"{start}; no p-value, since with hidden variables this is not χ²"
-        return f"{start}, asymptotic {spelled_p(self.p_value)}"
+        return f"G² = {self.deviance:.6g} on {self.df:,} df, {spelled_p(self.p_value, self.reason)}"
 
 
 def compare(smaller: Fit, larger: Fit) -> Comparison:
@@ -57,6 +56,7 @@ def compare(smaller: Fit, larger: Fit) -> Comparison:
     >>> counts = [12, 5, 7, 21]
     >>> compare(mle("independence([2, 2])", counts), mle("saturated([2, 2])", counts))
     G² = 9.20204 on 1 df, asymptotic p = 0.002417
+      data: 45 cases by [1] (0, 1), [2] (0, 1); read as a count for each state
     """
     for fit in (smaller, larger):
         if not isinstance(fit, Fit):
@@ -72,5 +72,9 @@ def compare(smaller: Fit, larger: Fit) -> Comparison:
             "is only a local maximum"
         )
     if df is None:
-        return Comparison(max(gain, 0.0), larger.free_parameters - smaller.free_parameters, None)
-    return Comparison(max(gain, 0.0), df, chi_squared_tail(gain, df))
+        df = larger.free_parameters - smaller.free_parameters
+        reason = "with hidden variables this is not χ²"
+    else:
+        reason = smaller._irregularity or why_not_chi_squared(df, smaller.cases)
+    p_value = None if reason else chi_squared_tail(gain, df)
+    return Comparison(max(gain, 0.0), df, p_value, "numerical", reason, smaller.reading)

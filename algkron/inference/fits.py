@@ -8,11 +8,12 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
 from algkron import extras, limits
 from algkron.aliases import Cell
 from algkron.errors import InputError, brief
+from algkron.exact.precision import rounded, working_precision
 from algkron.models.base import Model
 from algkron.models.states import Product
 from algkron.observations import flat_counts
@@ -25,23 +26,34 @@ _NORMAL = 10**7  # degrees of freedom from which the cube root of χ² is normal
 
 def chi_squared_tail(statistic: float, df: int) -> float:
     """Return the chance that χ² on `df` degrees of freedom is at least `statistic`."""
-    if df <= 0 or statistic <= 0:
+    if statistic <= 0:
         return 1.0
     if df >= _NORMAL:
         spread = Fraction(2, 9 * df)
         root = float(Fraction(statistic) / df) ** (1 / 3)
         return math.erfc((root - 1 + spread) / max(math.sqrt(2 * spread), 1e-300)) / 2
     for precision in (2**k for k in range(7, 20)):
-        with ctx.workprec(precision):
-            tail = arb(statistic / 2).gamma_upper(arb(df) / 2, regularized=1)
-            if tail.rel_accuracy_bits() >= 50 or abs(tail) < 1e-320:
+        with working_precision(precision):
+            tail = rounded(arb(statistic / 2).gamma_upper, arb(df / 2), 1)  # regularised
+            if tail.rel_accuracy_bits() >= 50 or rounded(abs, tail) < 1e-320:
                 break
     return float(tail)
 
 
-def spelled_p(p_value: float) -> str:
-    """Write an asymptotic p-value."""
-    return "p < 1e-300" if p_value < 1e-300 else f"p = {p_value:.4g}"
+def why_not_chi_squared(df: int, cases: int) -> str:
+    """Say why χ² is no limit for a test of this size, if it is not."""
+    if df <= 0:
+        return "there is nothing to test"
+    if cases < df:
+        return "there are fewer cases than degrees of freedom"
+    return ""
+
+
+def spelled_p(p_value: float | None, reason: str) -> str:
+    """Write an asymptotic p-value, or the reason why there is none."""
+    if p_value is None:
+        return f"no p-value, since {reason}"
+    return "asymptotic p < 1e-300" if p_value < 1e-300 else f"asymptotic p = {p_value:.4g}"
 
 
 class Fit(Result):
@@ -76,9 +88,20 @@ class Fit(Result):
         """The degrees of freedom of the deviance."""
 
     @property
-    def p_value(self) -> float:
-        """The asymptotic p-value of the deviance."""
-        return chi_squared_tail(self.deviance, self.df)
+    def p_value(self) -> float | None:
+        """The asymptotic p-value of the deviance, or None where that is not χ²."""
+        deviance = self.deviance
+        return None if self.not_chi_squared else chi_squared_tail(deviance, self.df)
+
+    @property
+    def not_chi_squared(self) -> str:
+        """Why the deviance does not follow the χ² law; empty if it does."""
+        return self._irregularity or why_not_chi_squared(self.df, self.cases)
+
+    @property
+    def _irregularity(self) -> str:
+        """Say so if the fit is no smooth point inside the model whose `df` is counted."""
+        return ""
 
     @property
     def aic(self) -> float:
@@ -99,7 +122,9 @@ class Fit(Result):
 
     def _tests(self) -> str:
         df = limits.magnitude(self.df)
-        return f"G² = {self.deviance:.6g} on {df} df, asymptotic {spelled_p(self.p_value)}"
+        return (
+            f"G² = {self.deviance:.6g} on {df} df, {spelled_p(self.p_value, self.not_chi_squared)}"
+        )
 
     def _details(self) -> list[str]:
         criteria = f"AIC {self.aic:.2f}, BIC {self.bic:.2f}"

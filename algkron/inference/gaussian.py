@@ -107,7 +107,7 @@ class GaussianFit(Fit):
         return cases * max(self._log_det(self.covariance) - self._log_det(self.observed), 0.0)
 
     @property
-    def p_value(self) -> float:
+    def p_value(self) -> float | None:
         """The asymptotic p-value of the deviance."""
         if self._singular:
             raise InputError(f"there is no p-value: {_SINGULAR}")
@@ -146,9 +146,9 @@ def fit_gaussian(model: Model, stated: Concentrations, sample: Sample) -> Gaussi
     found = maximise(space, sample.covariance, sample.units, sample.rank < stated.order)
     if found is None:
         raise InputError(
-            f"the estimate does not exist: the covariance matrix has rank {sample.rank} of "
-            f"{stated.order}, and to within rounding the likelihood of this model is unbounded. "
-            "It needs more cases or a smaller model"
+            f"the estimate does not exist (numerical, not proved): to within rounding, the "
+            f"covariance matrix has rank {sample.rank} of {stated.order}, and the likelihood of "
+            "this model is unbounded. It needs more cases or a smaller model"
         )
     concentration, covariance = ((matrix + matrix.T) / 2 for matrix in found)
     concentration.flags.writeable = covariance.flags.writeable = False

@@ -27,6 +27,10 @@ from algkron.tables.sparse import Table
 _LEFT = 1e-6  # of the log-likelihood, which a converged start may still have to gain
 _STEPS = 100  # of Newton's method for each start
 _LAST_STEPS = 2000  # for the highest, if those were too few
+# Information, in cases, below which a direction is flat. At a singular point the log-likelihood is
+# quartic, so a start that is within _LEFT of its top still shows about the root of that.
+_INFORMED = 0.03
+_TRIED = 5  # starts at which the information is taken
 _THOROUGH = 10**7  # operations within which a low rank is checked at every state
 
 
@@ -118,6 +122,7 @@ class LocalFit(Parameters, TableFit):
     maxima: tuple[float, ...]
     _form: Form
     _logs: np.ndarray
+    _points: tuple[np.ndarray, ...]  # of some starts that reached the maximum
     status: Literal["local maximum"] = field(default="local maximum", init=False)
 
     def _at(self, states: np.ndarray) -> np.ndarray:
@@ -162,6 +167,20 @@ class LocalFit(Parameters, TableFit):
     @property
     def df(self) -> int:
         return self.model.ambient - self.free_parameters
+
+    @cached_property
+    def _irregularity(self) -> str:
+        """At a smooth point inside the model, the information has the rank of its dimension.
+
+        One start may end on the boundary of a fibre that has inner points, so several are tried.
+        """
+        likelihood = Likelihood(self._form, self.table)
+        least = _INFORMED * max(1 / self.cases, 1e-9)
+        with np.errstate(all="ignore"):
+            for point in self._points:
+                if (likelihood.information(point) > least).sum() >= self.free_parameters:
+                    return ""
+        return "the parameters are on the boundary, or at a singular point"
 
     @property
     def summary(self) -> str:
@@ -228,6 +247,7 @@ def fit_hidden(form: Form, table: Table, starts: int, seed: int | None) -> Local
                 f"the highest of {starts:,} starts did not converge: its log-likelihood of "
                 f"{ends[0].value * cases:.6f} was still rising. Try a smaller model or another seed"
             )
-        logs = likelihood.logs(ascent.polish(likelihood, reached[0], tolerance))
+        points = tuple(ascent.polish(likelihood, end, tolerance) for end in reached[:_TRIED])
+        logs = likelihood.logs(points[0])
     maxima = tuple(end.value * cases for end in ends if end.converged)
-    return LocalFit(model, table, starts, len(reached), maxima, form, form.arranged(logs))
+    return LocalFit(model, table, starts, len(reached), maxima, form, form.arranged(logs), points)

@@ -89,6 +89,16 @@ class Likelihood:
         second = np.where(abs(slopes) >= abs(slopes)[:, None], second, second.T)
         return (second + second.T) / 2 - np.diag(self._squared * first * slopes**2 / 2)
 
+    def information(self, point: np.ndarray) -> np.ndarray:
+        """Return the eigenvalues of the observed information, in the parameters' logarithms.
+
+        In those, a parameter that the fit sends to zero or to infinity has none.
+        """
+        self.value(point)
+        self.gradient()
+        hessian = self._circuit.hessian()
+        return np.linalg.eigvalsh(-np.nan_to_num(hessian + hessian.T) / 2)
+
     def _expected(self) -> np.ndarray:
         """The E step: how often a case uses each entry of a simplex, given the data."""
         counts = self._circuit.adjoints[self._normalised[self._squared]]

@@ -119,7 +119,7 @@ def test_a_model_whose_states_cannot_be_listed():
     assert fits[0].log_likelihood == pytest.approx(-300 * entropy)
     test = ak.compare(*fits)
     assert test.deviance == pytest.approx(2 * (fits[1].log_likelihood - fits[0].log_likelihood))
-    assert (test.df, fits[1].df, fits[1].p_value) == (40, 2**40 - 81, 1)
+    assert (test.df, fits[1].df, fits[1].p_value) == (40, 2**40 - 81, None)
 
 
 @given(st.floats(0.01, 30), st.sampled_from([1, 2, 7, 100, 10**4, 10**6, 10**8]))
@@ -173,8 +173,7 @@ def test_square_tables():
     diagonal = ak.mle(ak.quasi_independence(4), VISION).means[::5]
     assert diagonal == pytest.approx(np.diagonal(VISION))
     crossed = ak.table([[1, 2], [3, 4]], levels={0: ["a", "b"], 1: ["b", "a"]})
-    with pytest.raises(ak.InputError, match="same levels"):
-        ak.mle(ak.symmetry(2), crossed)
+    assert ak.mle(ak.symmetry(2), crossed).table.array().tolist() == [[2, 1], [4, 3]]
 
 
 def test_labelled_values_and_their_picture():
@@ -199,6 +198,8 @@ def test_the_command(tmp_path):
     rows = list(csv.reader((tmp_path / "f.csv").read_text().splitlines()))
     assert rows[0] == ["A", "B", "observed", "fitted", "residual"]
     assert rows[1][:4] == ["'=1+1", "x", "3", "2.0"]
-    found = json.loads(run("fit", tmp_path / "t.csv", "--model", "symmetry(2)", "--json").stdout)
-    assert (found["df"], found["summed_over"]) == (1, ["C"])
+    model = "saturated({'A': 2, 'B': 2})"
+    assert run("fit", tmp_path / "t.csv", "--model", "symmetry(2)").exit_code == 2
+    found = json.loads(run("fit", tmp_path / "t.csv", "--model", model, "--json").stdout)
+    assert (found["df"], found["p_value"], found["summed_over"]) == (0, None, ["C"])
     assert run("fit", tmp_path / "t.csv").exit_code == 2
