@@ -68,7 +68,7 @@ from algkron.toric import (
 )
 from algkron.tropical import inference_function, tropical_matrix
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "AlgkronError",

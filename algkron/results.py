@@ -1,6 +1,8 @@
 """What every answer has in common."""
 
 from abc import ABC, abstractmethod
+from dataclasses import fields
+from numbers import Number
 from typing import TYPE_CHECKING, Any
 
 from algkron.typeset import Typeset
@@ -50,3 +52,36 @@ class Result(Typeset, ABC):
         about = [] if self.reading is None else [f"data: {self.reading}"]
         about += [] if subject is None else [f"model: {subject}"]
         return "\n  ".join([self.summary, *self._details(), *about])
+
+
+class Bounded(Result):
+    """A dimension, a degree or a count. It equals its value if that is proved or probable.
+
+    A subclass is a dataclass with `eq=False`. Where the status is "bounds", `reason` says why.
+    """
+
+    if TYPE_CHECKING:
+
+        @property
+        def reason(self) -> str: ...
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Number):
+            return self.status != "bounds" and bool(self.value == other)
+        if type(other) is not type(self):
+            return NotImplemented
+        names = [field.name for field in fields(self) if field.compare]  # type: ignore[arg-type]
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def _details(self) -> list[str]:
+        return [self.reason] if self.reason else []
+
+
+class YesOrNo(Result):
+    """An answer whose truth value is its `value`. One that is undecided is false in an `if`."""
+
+    def __bool__(self) -> bool:
+        return bool(self.value)

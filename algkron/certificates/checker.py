@@ -48,6 +48,9 @@ class Claim(Result, Mapping[str, Any]):
     def summary(self) -> str:
         return f"verified: {self.statement}"
 
+    def _details(self) -> list[str]:
+        return [f"in {self.model.space}"] if self.kind in ("dimension", "tropical") else []
+
     def __getitem__(self, name: str) -> Any:
         return self._fields[name]
 
@@ -91,6 +94,7 @@ def verify(certificate: Json | PathLike | None, table: TableLike | None = None) 
     >>> from algkron import dimension
     >>> verify(dimension("rbm([3, 3], [2])").certificate)
     verified: dimension 7
+      in projective space
       model: rbm([3, 3], 1)
     """
     if isinstance(certificate, str | os.PathLike):

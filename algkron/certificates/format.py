@@ -17,7 +17,7 @@ from algkron.models.states import Product
 from algkron.models.written import LISTING
 from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT
 
-FORMAT = 2
+FORMAT = 3
 
 Json = dict[str, Any]
 

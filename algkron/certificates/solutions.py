@@ -74,7 +74,7 @@ def _by_solutions(model: Model, quantity: str, evidence: Json) -> tuple[int, int
         evidence, "the evidence", by=str, dimension=dict, rows=list, data=list, solutions=list
     )
     rank = upper_bound(model, above) + model.projective
-    if quantity == "preimages":
+    if quantity == "preimages" and len(listed) > 1:
         require(rank == model.size, "solutions count preimages only if the model fills its space")
     rows = _distinct(rows, "the rows", model.size, rank * floor(quantity))
     system = systems.system(model, quantity, rows)

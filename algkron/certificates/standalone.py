@@ -644,7 +644,7 @@ def check(certificate: Any) -> str:
     expect(listed, "an elementary certificate, as `algkron dim --standalone` writes")
     names = "format kind model program claim evidence"
     version, kind, _, program, claim, evidence = fields(certificate, names)
-    expect(integer(version) == 2 and kind == "dimension", "a dimension certificate of format 2")
+    expect(integer(version) in (2, 3) and kind == "dimension", "a dimension in format 2 or 3")
     lower, upper = (integer(bound, 0) for bound in fields(claim, "lower upper"))
     below, above = fields(evidence, "lower upper")
     work = Work()

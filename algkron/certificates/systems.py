@@ -17,13 +17,13 @@ import numpy as np
 
 from algkron import limits
 from algkron.certificates.elementary import written_out
+from algkron.certificates.rescaling import has_own_scale, rescales
 from algkron.errors import InputError, PoleError, TooLargeError
 from algkron.exact import inputs, lattices
 from algkron.exact.fields import WordField
 from algkron.exact.functions import FunctionField
 from algkron.exact.modular import random_prime
 from algkron.models.base import Model
-from algkron.models.facts import CONE
 from algkron.models.summands import is_sum, summands
 from algkron.models.written import Written
 from algkron.programs import weights
@@ -87,9 +87,7 @@ def subject(model: Model, quantity: str) -> Model:
 
 def is_scaled(model: Model) -> bool:
     """Tell whether the scale is an unknown."""
-    if not model.projective or model.counts_scale:
-        return model.projective
-    return not model.fact(CONE) and not weights.rescales(written_out(model).program)
+    return model.projective and not has_own_scale(model)
 
 
 def unknowns(model: Model) -> int:
@@ -230,7 +228,7 @@ def decomposition(model: Model) -> tuple[Program, int]:
     builder = Builder(n := unknowns(model))
     if not is_sum(model):
         return builder.finish(range(n)), 1
-    found = summands(model, builder, range(n), lambda part: written_out(part).program)
+    found = summands(model, builder, range(n), lambda p: written_out(p).program, rescales)
     return builder.finish([x for summand in found for x in summand.coordinates]), len(found)
 
 

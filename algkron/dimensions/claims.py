@@ -13,15 +13,21 @@ from algkron.certificates.format import Json
 from algkron.dimensions.quantities import OPTIONS, QUANTITIES, Outcome, Stated, read_stated
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.models.base import Model
-from algkron.models.text import parse_model
-from algkron.results import Result
+from algkron.models.text import names_in_format_1, parse_model
+from algkron.programs.names import NAME, doubts
+from algkron.results import Result, YesOrNo
 
-FORMATS: tuple[Literal[1, 2], ...] = (1, 2)
-"""In format 1, a formula's names are taken as they stand, as `xy` or `t²`."""
+FORMATS: tuple[Literal[1, 2, 3], ...] = (1, 2, 3)
+"""In format 1, a formula's names are taken as they stand, as `xy` or `t²`. Before format 3, the
+nodes of a Gaussian model are numbered from 0.
+"""
+
+_REFERENCES = {"year", "page", "pages", "volume", "chapter", "section", "table", "figure", "line"}
+_REFERENCES |= {"theorem", "lemma", "proposition", "corollary", "example", "source", "id", "format"}
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict(Result):
+class Verdict(YesOrNo):
     """What became of one claim. `result` is what was computed, if that says more than a number."""
 
     model: str
@@ -69,23 +75,40 @@ class Claimed:
     quantity: str
     stated: Stated
     source: str
-    format: Literal[1, 2] | None
+    format: Literal[1, 2, 3] | None
     options: Mapping[str, object]
 
     def _reading(self, model: Model) -> str:
-        """Say so if format 1 gives the text a meaning that it has nowhere else."""
-        if self.format == 2 or "parametrization" not in self.model:
+        """Say so if an earlier format gives the text a meaning that it no longer has."""
+        return "; ".join(filter(None, [self._of_formulas(model), self._of_nodes(model)]))
+
+    def _of_formulas(self, model: Model) -> str:
+        if self.format not in (None, 1) or "parametrization" not in self.model:
             return ""
-        reading = f"format 1 reads it as {model.title}; put format = 2 first to read formulas"
+        reading = f"format 1 reads it as {model.title}; put format = 3 first to read formulas"
         try:
-            if parse_model(self.model) == model:
+            if parse_model(self.model, 2) == model:
                 return ""
-        except InputError:  # Only format 1 reads it, but xy beside x and y is still in doubt.
-            names = set(model.parameter_names())
-            if not any(len(name) > 1 and set(name) <= names for name in names):
+        except InputError:  # Only format 1 reads it, but its names may be meant as products.
+            if not _share_letters(self.model):
                 return reading
         if self.format is None:
             raise InputError(f"the file states no format, and {reading}, or format = 1 for that")
+        return reading
+
+    def _of_nodes(self, model: Model) -> str:
+        """Only an equation depends on what the coordinates are called."""
+        if self.format == 3 or self.quantity != "equation":
+            return ""
+        try:
+            today = parse_model(self.model).coordinate_names()
+        except InputError:  # Parts with different labels no longer combine.
+            today = []
+        if today == model.coordinate_names():
+            return ""
+        reading = "formats 1 and 2 number the nodes from 0; put format = 3 first for their labels"
+        if self.format is None and set(NAME.findall(str(self.stated))) <= set(today):
+            raise InputError(f"the file states no format, and {reading}, or format = 2 for that")
         return reading
 
     def judge(self, seed: int | None = None) -> Verdict:
@@ -95,7 +118,7 @@ class Claimed:
         stated = self.model, self.quantity, self.stated, dimension, self.source
         try:
             if self.quantity not in QUANTITIES:
-                raise InputError(f"there is no such quantity; is it {_meant(self.quantity)[0]}?")
+                raise InputError(_no_such_quantity(self.quantity))
             model = parse_model(self.model, self.format or 1)
             reading, judge = self._reading(model), QUANTITIES[self.quantity]
             status, found, result = judge(model, self.stated, seed, **self.options)
@@ -116,7 +139,7 @@ def read_claims(path: files.PathLike) -> list[Claimed]:
     stated = document.pop("format", None)
     version = next((n for n in FORMATS if stated in (n, str(n))), None)
     if version is None and stated is not None:
-        raise InputError(f"{path}: this release reads formats 1 and 2, not {brief(stated)}")
+        raise InputError(f"{path}: this release reads formats 1 to 3, not {brief(stated)}")
     tables = document.pop("claim", [])
     for key, value in document.items():  # A misspelt table would hide its claims.
         if isinstance(value, dict | list) or key in ("model", "dimension"):
@@ -135,14 +158,14 @@ def _lowered(table: dict[str, Any], where: str) -> dict[str, Any]:
     return lowered
 
 
-def _read_claim(table: Any, where: str, version: Literal[1, 2] | None) -> list[Claimed]:
+def _read_claim(table: Any, where: str, version: Literal[1, 2, 3] | None) -> list[Claimed]:
     if not isinstance(table, dict):
         raise InputError(f"{where} is not a table; each claim starts with [[claim]]")
     table = _lowered(table, where)
     try:
         if "model" not in table:
             raise InputError("the key 'model' is missing")
-        if table.get("format") == 2 != version:
+        if table.get("format") in (2, 3) and table["format"] != version:
             raise InputError("format belongs at the top of the file, before any [[claim]]")
         stated = {}
         for key in (key for key in table if key in QUANTITIES):
@@ -160,8 +183,7 @@ def _read_claim(table: Any, where: str, version: Literal[1, 2] | None) -> list[C
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
     model, source = table["model"].strip(), str(table.get("source", ""))
-    # A misspelt quantity must not pass for a remark.
-    stated |= {key: n for key, n in table.items() if type(n) is int and _meant(key)}
+    stated |= {key: x for key, x in table.items() if key not in stated and _is_no_remark(key, x)}
     options = {key: {option: table[option]} for key, option in OPTIONS.items() if option in table}
     return [
         Claimed(model, key, value, source, version, options.get(key, {}))
@@ -169,8 +191,32 @@ def _read_claim(table: Any, where: str, version: Literal[1, 2] | None) -> list[C
     ]
 
 
-def _meant(key: str) -> list[str]:
-    return get_close_matches(key, QUANTITIES, 1, cutoff=0.85)
+def _is_no_remark(key: str, value: Any) -> bool:
+    """Tell whether a key states something, so that it must not go unchecked in silence."""
+    if key in _REFERENCES or key in OPTIONS.values():
+        return False
+    is_figure = isinstance(value, str) and value.strip().isdecimal()
+    return is_figure or isinstance(value, int | float | dict)
+
+
+def _no_such_quantity(key: str) -> str:
+    close = get_close_matches(key, QUANTITIES, 1, cutoff=0.5)
+    hint = f"is it {close[0]}?" if close else f"they are {', '.join(QUANTITIES)}."
+    return f"there is no such quantity; {hint} A remark is written in words"
+
+
+def _share_letters(text: str) -> bool:
+    """Tell whether it matters if the names in some formulas are products, as for ac and ad.
+
+    A product of letters that occur nowhere else is as free as one parameter.
+    """
+    for names in map(set, names_in_format_1(text)):
+        if "I" in names:  # Read as a paper's formula, that would be no map over ℚ.
+            continue
+        for name in (name for name in names if any(doubts(names, certain=names - {name}))):
+            if any(letter.isalpha() and letter in "".join(names - {name}) for letter in name):
+                return True
+    return False
 
 
 def check_claims(path: files.PathLike, *, seed: int | None = None) -> list[Verdict]:

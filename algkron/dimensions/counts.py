@@ -157,13 +157,13 @@ class Counter:
 
     def counted(self, found: Solutions) -> Count:
         """Return the result of a search."""
-        if (
-            not self.is_proved
-            or not found.count
-            or (self.quantity == "preimages" and not self.fills)
-        ):
+        if not self.is_proved or not found.count:
             floor = solutions.floor(self.quantity)
             return self.result(max(found.count, floor), floor, NOTHING, found)
+        if self.quantity == "preimages" and not self.fills:
+            # Balls cannot show that two images are equal, but one solution gives Bézout's bound.
+            first = found.certified._replace(points=found.certified.points[:1])
+            return self.result(found.count, 1, self.evidence(found.data, first), found)
         return self.result(
             found.count, found.count, self.evidence(found.data, found.certified), found
         )

@@ -9,11 +9,10 @@ import numpy as np
 
 from algkron import limits
 from algkron.aliases import Point, Symbol
-from algkron.certificates.symbolic import symbolic_jacobian
 from algkron.dimensions.preimages import Preimages, preimages
 from algkron.dimensions.result import Dimension, Status
-from algkron.dimensions.search import dimension, rescales
-from algkron.errors import PoleError, TooLargeError
+from algkron.dimensions.search import dimension, fiber_dimension
+from algkron.errors import PoleError
 from algkron.exact import inputs, lattices
 from algkron.exact.fields import Field, Rationals, WordField
 from algkron.exact.modular import random_prime
@@ -108,7 +107,7 @@ class Identifiability(Result):
 
     def _details(self) -> list[str]:
         if not self._counted:
-            return []
+            return [self.dimension.reason] if self.status == "bounds" else []
         return [self.count.summary, f"unique: {', '.join(map(str, self.unique)) or 'none'}"]
 
     def directions(self, point: Point) -> list[tuple[int, ...]]:
@@ -164,16 +163,9 @@ def identifiability(
     """
     model, count = as_model(model), inputs.boolean(count, "count")
     found, rng = dimension(model, seed=seed), inputs.generator(seed, repr(model))
-    status, scales = found.status, rescales(model, found.value, rng)
-    if scales is None and status == "proved":
-        try:
-            functions, rows = symbolic_jacobian(model)
-            scales = functions.rank(rows[:, :-1]) > found.value
-        except TooLargeError:
-            status = "probable"
-    fiber = model.parameter_count - found.value - bool(scales)
-    cone = model.projective and not scales
-    status = status if fiber else "proved"
+    fiber = fiber_dimension(model, found.value)
+    cone = model.projective and found.value + fiber == model.parameter_count
+    status = found.status if fiber else "proved"
     result = Identifiability(fiber, not fiber, status, found, cone, rng.getrandbits(64), count)
     result._details()  # Any work, and any error, come now and not when it is printed.
     return result

@@ -12,8 +12,9 @@ from flint import acb
 from algkron.aliases import Integer, Symbol
 from algkron.certificates import systems
 from algkron.certificates.elementary import written_out
-from algkron.certificates.enclosures import Enclosures, Evaluator, precision
+from algkron.certificates.enclosures import MOST_BITS, Enclosures, Evaluator, precision
 from algkron.certificates.format import Json
+from algkron.certificates.rescaling import rescales
 from algkron.dimensions.counts import NOTHING, Counter, residues
 from algkron.errors import TooLargeError
 from algkron.exact import inputs
@@ -21,7 +22,7 @@ from algkron.exact.fields import WordField
 from algkron.homotopy import counting
 from algkron.homotopy.counting import Solutions
 from algkron.homotopy.monodromy import Graph, Keys, Node
-from algkron.homotopy.refinement import Certified, settle
+from algkron.homotopy.refinement import Certified, Refiner, exact, settle
 from algkron.homotopy.result import Count
 from algkron.homotopy.tracker import Numeric
 from algkron.models.base import Model
@@ -30,11 +31,11 @@ from algkron.models.text import ModelLike, as_model
 from algkron.programs.derivatives import with_jacobian
 from algkron.programs.program import Builder, Program
 
-_BITS = 1500  # with which the images of a map that does not fill its space are compared
+_REFINED = 20  # points of a sum that are compared in high precision, at each node
 _AGREEMENT = 1e-6  # relative, of a parameter at two solutions
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Preimages(Count):
     """The number of preimages of a generic point, which may be `math.inf`."""
 
@@ -45,7 +46,7 @@ class Preimages(Count):
     def unique(self) -> tuple[Symbol, ...]:
         """The parameters on which all preimages agree; in a mixture, once labels are matched.
 
-        This is found numerically, from the preimages that the search met.
+        This is found numerically, to 600 digits, from the preimages that the search met.
         """
         varying = self._varying
         if self.value == math.inf:
@@ -87,28 +88,42 @@ def _over_the_seed(graph: Graph) -> Callable[[Node, list[np.ndarray]], np.ndarra
     return keep
 
 
-def _matcher(model: Model, rng: np.random.Generator) -> Callable[[np.ndarray], np.ndarray]:
-    """Return a function that relabels points, so that equal parts are sorted by their summands."""
-    builder = Builder(n := model.parameter_count)
-    found = summands(model, builder, range(n), lambda part: written_out(part).program)
-    numeric = Numeric(builder.finish([x for s in found for x in s.coordinates + s.parameters]))
-    form = rng.normal(size=len(found[0].coordinates))
-    ends = np.cumsum([len(form) + len(s.parameters) for s in found])
+class _Matcher:
+    """Relabels points, so that equal parts are sorted by their summands."""
 
-    def relabel(points: np.ndarray) -> np.ndarray:
-        blocks, result = np.split(numeric(points), ends[:-1], axis=1), points.copy()
+    def __init__(self, model: Model, rng: np.random.Generator) -> None:
+        self.count = model.parameter_count
+        builder = Builder(self.count)
+        point = range(self.count)
+        self.found = summands(model, builder, point, lambda p: written_out(p).program, rescales)
+        self.program = builder.finish([x for s in self.found for x in s.coordinates + s.parameters])
+        self.form = rng.normal(size=len(self.found[0].coordinates))
+        self.numeric = Numeric(self.program)
+
+    def in_floats(self, points: np.ndarray) -> np.ndarray:
+        return self._relabelled(points, self.numeric(points))
+
+    def differ(self, certified: Certified) -> np.ndarray:
+        """Mark the unknowns on which two certified points differ, once they are relabelled."""
+        with precision(MOST_BITS):
+            outputs = np.array(list(map(Evaluator(self.program), certified.boxes)), dtype=object)
+        points = np.array(certified.boxes, dtype=object)
+        return _differ(self._relabelled(points, outputs).tolist())
+
+    def _relabelled(self, points: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+        found, width = self.found, len(self.form)
+        ends = np.cumsum([width + len(s.parameters) for s in found])
+        blocks, result = np.split(outputs, ends[:-1], axis=1), points.copy()
         for part in {s.part for s in found}:
             members = [k for k, s in enumerate(found) if s.part == part]
             values = np.stack([blocks[k] for k in members], axis=1)
-            order = np.argsort((values[:, :, : len(form)] @ form).real, axis=1)
-            values = np.take_along_axis(values, order[:, :, None], axis=1)[:, :, len(form) :]
+            order = np.argsort((values[:, :, :width].astype(complex) @ self.form).real, axis=1)
+            values = np.take_along_axis(values, order[:, :, None], axis=1)[:, :, width:]
             for place, k in enumerate(members):
                 for j, node in enumerate(found[k].parameters):
-                    if node < n:
+                    if node < self.count:
                         result[:, node] = values[:, place, j]
         return result
-
-    return relabel
 
 
 def _in_the_fibre(found: Solutions) -> Solutions:
@@ -117,10 +132,10 @@ def _in_the_fibre(found: Solutions) -> Solutions:
     if len(system.equations.outputs) == len(system.image.outputs) or found.count < 2:
         return found
     fine, image = (
-        settle(Enclosures(system, found.data), certified.points, _BITS),
+        settle(Enclosures(system, found.data), certified.points, MOST_BITS),
         Evaluator(system.image),
     )
-    with precision(_BITS):
+    with precision(MOST_BITS):
         images = list(map(image, fine.boxes))
         kept = [k for k, own in enumerate(images) if all(map(acb.overlaps, own, images[0]))]
     points, boxes = [fine.points[k] for k in kept], [fine.boxes[k] for k in kept]
@@ -132,24 +147,46 @@ def _solve(graph: Graph, solve: Callable[..., Solutions]) -> Solutions:
     return _in_the_fibre(solve(wanted=lambda node: keep(node, node.points)))
 
 
+def _differ(points: list[list[acb]]) -> np.ndarray:
+    """Mark the unknowns on which some two enclosures of solutions are disjoint."""
+    return np.array([not all(z.overlaps(own[0]) for z in own) for own in zip(*points)], dtype=bool)
+
+
 def _varying(found: Solutions) -> np.ndarray:
-    """Mark the unknowns on which two certified solutions differ."""
-    columns = zip(*found.certified.boxes)
-    return np.array(
-        [not all(z.overlaps(column[0]) for z in column) for column in columns], dtype=bool
-    )
+    """Mark the unknowns on which two certified solutions differ.
+
+    A difference may be tiny beside the unknown, as in (s², 10²⁰u + s). So agreement is only
+    believed at a precision that is far past any constant which paths in floats can follow.
+    """
+    varying = _differ(found.certified.boxes)
+    if found.count < 2 or varying.all():
+        return varying
+    checker = Enclosures(found.graph.system, found.data)
+    return varying | _differ(settle(checker, found.certified.points, MOST_BITS).boxes)
 
 
-def _varying_in_a_sum(found: Solutions, model: Model) -> np.ndarray:
+def _varying_in_a_sum(found: Solutions, model: Model, moving: np.ndarray) -> np.ndarray:
     """The same after relabelling. Repeats show how else a summand can be parametrized."""
     graph = found.graph
-    keep, relabel = _over_the_seed(graph), _matcher(model, graph.rng)
-    varying = np.zeros(graph.system.n, dtype=bool)
+    keep, matcher = _over_the_seed(graph), _Matcher(model, graph.rng)
+    unknowns = Builder(graph.system.n).finish(range(graph.system.n))
+    system = replace(graph.system, features=unknowns, blocks=1)  # Here no two points count as one.
+    refiner, varying = Refiner(system, graph.rank), moving.copy()
     for node in graph.nodes:
         if node is found.node or not node.is_far:
-            points = relabel(keep(node, node.points + node.repeats))
-            gaps = abs(points - points[0]) / (abs(points) + abs(points[0]) + 1e-300)
-            varying |= (gaps > _AGREEMENT).any(axis=0)
+            points = keep(node, node.points + node.repeats)
+            relabelled = matcher.in_floats(points)
+            gaps = abs(relabelled - relabelled[0]) / (abs(relabelled) + abs(relabelled[0]) + 1e-300)
+            apart = gaps > _AGREEMENT
+            if not (varying | apart.any(axis=0)).all() and apart.any():
+                # Points that differ at all may differ slightly in the other unknowns too.
+                chosen = [0, *np.flatnonzero(apart.any(axis=1))[:_REFINED]]
+                data = exact(node.data)
+                coarse = refiner.certify(data, points[chosen]).points
+                fine = settle(Enclosures(system, data), coarse, MOST_BITS)
+                if fine.points:
+                    varying |= matcher.differ(fine)
+            varying |= apart.any(axis=0)
     return varying
 
 
@@ -216,7 +253,7 @@ def preimages(model: ModelLike, *, seed: Integer | None = None) -> Preimages:
         return _with(count, None, counter.rng)
     found, varying = _solve(counter.graph, counter.solve), None
     if found.finished and is_sum(model):
-        varying = _moving(counter) | _varying_in_a_sum(found, model)
+        varying = _varying_in_a_sum(found, model, _moving(counter))
     elif found.finished:
         varying = _by_the_scale(model) | _varying(found)
     return _with(counter.counted(found), varying, counter.rng)

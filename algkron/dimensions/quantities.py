@@ -1,11 +1,13 @@
 """What a claims file can state about a model, and how each statement is judged."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from importlib import import_module
 from math import prod
 from typing import Any, Literal, NamedTuple
 
+from algkron.certificates.solutions import INFINITE
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
@@ -35,10 +37,11 @@ def _public() -> Any:
     return import_module("algkron")
 
 
-def _bounded(name: str, model: Model, stated: int, seed: int | None, **options: bool) -> Finding:
-    """Only proved bounds refute. A dimension's value is its lower bound."""
+def _bounded(name: str, model: Model, stated: Any, seed: int | None, **options: bool) -> Finding:
+    """Only proved bounds refute."""
     result = getattr(_public(), name)(model, seed=seed, **options)
-    lower = getattr(result, "lower", result.value)
+    stated = math.inf if stated == INFINITE else stated
+    lower = result.lower
     upper = result.value if result.status == "proved" else getattr(result, "upper", None)
     if stated < lower or (upper is not None and stated > upper):
         return Finding("refuted", result.summary, result)
@@ -97,6 +100,9 @@ QUANTITIES: Mapping[str, Judge] = {
         name: partial(_bounded, name)
         for name in ("dimension", "tropical_dimension", "degree", "ml_degree", "ed_degree")
     },
+    "tropical": partial(_bounded, "tropical_dimension"),
+    "generic_ed_degree": partial(_bounded, "ed_degree", generic=True),
+    "preimages": partial(_bounded, "preimages"),
     "generators": _generators,
     "equation": _equation,
     "facets": _facets,
@@ -110,6 +116,8 @@ QUANTITIES: Mapping[str, Judge] = {
 
 def read_stated(quantity: str, value: Any) -> Stated:
     """Check the form of what is claimed."""
+    if quantity == "preimages" and value in (INFINITE, math.inf):
+        return INFINITE
     if quantity == "equation":
         if not isinstance(value, str):
             raise InputError(f"the equation must be text, got {brief(value)}")

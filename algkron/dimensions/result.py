@@ -5,20 +5,21 @@ from typing import Literal
 
 from algkron.certificates.format import Json
 from algkron.models.base import Model
-from algkron.results import Result
+from algkron.results import Bounded
 from algkron.typeset import words
 
 Status = Literal["proved", "probable", "bounds"]
+Basis = Literal["elementary", "theorem"]
 
 
-@dataclass(frozen=True, repr=False)
-class Dimension(Result):
+@dataclass(frozen=True, eq=False, repr=False)
+class Dimension(Bounded):
     """The dimension lies between `value` and `upper`, and `certificate` proves that much.
 
     `status` is "proved" if the two are equal. It is "probable" if `value` is the dimension
     but for a chance of at most `error_bound`, and "bounds" if no more is known.
-    `defect` is `expected` − `value`. A bare map or a tensor network is not said to have one:
-    it has a `fiber_dimension`, an overall scale aside, which is None for other models.
+    `defect` is `expected` − `value`, and a tensor network expects no more than its gauge leaves.
+    That, or a bare map, prints its `fiber_dimension` instead, which is None for other models.
     `certificate` is None only for a subclass of `Model` that is too large to write out.
     `basis` is "elementary" if the standalone checker reads it, and else "theorem".
     """
@@ -32,10 +33,13 @@ class Dimension(Result):
     status: Status
     error_bound: float | None
     certificate: Json | None
-    basis: Literal["elementary", "theorem"] = "theorem"
+    basis: Basis = "theorem"
+    reason: str = ""
 
-    def __hash__(self) -> int:
-        return hash((self.model, self.value, self.upper))
+    @property
+    def lower(self) -> int:
+        """The proved lower bound, which is `value`."""
+        return self.value
 
     @property
     def summary(self) -> str:
@@ -47,7 +51,7 @@ class Dimension(Result):
             "bounds": f"{interval} (bounds only)",
         }[self.status]
         lacking = "; no certificate, as the map is too large to write out" * (not self.certificate)
-        return f"dimension {answer}; {self._comparison()}{lacking}"
+        return f"dimension {answer}; {self._comparison()}; in {self.model.space}{lacking}"
 
     def _comparison(self) -> str:
         if self.fiber_dimension is not None:

@@ -3,22 +3,22 @@
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from algkron import limits
 from algkron.certificates import balls, elementary, format
 from algkron.certificates.dimension import lower_bound, upper_bound
 from algkron.certificates.format import Json
+from algkron.certificates.rescaling import has_own_scale
 from algkron.certificates.rules import RULES, Effort
 from algkron.dimensions.proposals import PROPOSALS, Task
-from algkron.dimensions.result import Dimension, Status
+from algkron.dimensions.result import Basis, Dimension, Status
 from algkron.elementary.budget import Budget
 from algkron.elementary.search import BUDGET, relaxed_by
 from algkron.errors import CertificateError, InputError, PoleError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
-from algkron.models.facts import CONE
+from algkron.models.facts import CONE, GAUGE
 from algkron.models.kronecker import COPIES
 from algkron.models.text import ModelLike, as_model
 from algkron.models.written import LISTING
@@ -166,24 +166,23 @@ class Search:
         return best
 
 
-def fiber_dimension(model: Model, value: int, rng: random.Random) -> int | None:
-    """Return it for a model of dimension `value`, or None if the model has a defect instead."""
-    if model.has_defect:
-        return None
-    return model.parameter_count - value - bool(rescales(model, value, rng))
+def fiber_dimension(model: Model, value: int) -> int:
+    """Return it for a model of dimension `value`, an overall scale aside."""
+    excess = model.parameter_count - value
+    return excess - has_own_scale(model) if excess else 0
 
 
-def rescales(model: Model, value: int, rng: random.Random) -> bool | None:
-    """Tell whether the fibres of a model of dimension `value` hold an overall scale to leave aside.
-
-    None means that no scale was found, and that none was ruled out.
-    """
-    if not model.projective or model.counts_scale or value == model.parameter_count:
-        return False
-    with suppress(TooLargeError):  # A map may rescale itself without saying so.
-        if model.fact(CONE) or find_witness(model, False, value + 1, rng, True).rank > value:
-            return True
-    return None
+def less_gauge(model: Model, expected: int, upper: Bound | None, rng: random.Random) -> int:
+    """Take a tensor network's gauge freedom, which is no defect, out of its expected dimension."""
+    if model.has_defect or not model.fact(GAUGE):
+        return expected
+    if upper is None or upper.evidence["by"] != "gauge":
+        task = Task(model, -1, Effort.STRUCTURE, rng, lambda *_: {}, Budget(0))
+        with suppress(TooLargeError):
+            for evidence in PROPOSALS["gauge"](task):
+                return min(expected, upper_bound(model, {"by": "gauge"} | evidence))
+        return expected
+    return min(expected, upper.value)
 
 
 def _certificate(model: Model, lower: Bound, upper: Bound, insist: bool) -> Json:
@@ -243,7 +242,7 @@ def dimension(
     Examples
     --------
     >>> dimension("mixture(independence([2, 2, 2, 2]), 3)")
-    dimension 13 (proved); expected 14, defect 1
+    dimension 13 (proved); expected 14, defect 1; in projective space
       model: mixture(independence([2, 2, 2, 2]), 3)
     """
     model = as_model(model)
@@ -254,8 +253,9 @@ def dimension(
     lower, upper = search.elementary_bounds(model) if standalone else search.bounds(model)
     status: Status = "bounds"
     error = None
+    reason = "no point was found that shows the rank which the Jacobian probably has"
     if lower.value < upper.value:
-        with suppress(TooLargeError):
+        try:
             cone = model.projective
             limits.require("entries", upper.value * model.parameter_count, "the entries of a trial")
             estimate = generic.rational_rank(model, cone, upper.value + cone, search.rng)
@@ -264,6 +264,8 @@ def dimension(
                     lower = search.raised(model, lower, upper)
             if lower.value >= estimate.rank - cone:
                 status, error = "probable", estimate.error_bound
+        except TooLargeError as refusal:
+            reason = f"no proof closes the gap, and a rank on all the states is {refusal}"
     if lower.value > upper.value:
         raise AssertionError(f"the bounds for {model.title} cross; please report this")
     if lower.value == upper.value:
@@ -272,9 +274,12 @@ def dimension(
         upper = search.restated(model, upper)
     search.prove = False  # The expected dimension needs only the parts' lower bounds.
     expected = max(model.expected_from(lambda part: search.bounds(part)[0].value), lower.value)
+    if expected > lower.value:
+        expected = less_gauge(model, expected, upper, search.rng)
     certificate = _certificate(model, lower, upper, standalone)
-    fiber = fiber_dimension(model, lower.value, search.rng)
+    fiber = None if model.has_defect else fiber_dimension(model, lower.value)
     bounds, defect = (lower.value, upper.value), expected - lower.value
     proof = certificate if model.has_text else None
-    result = Dimension(model, *bounds, expected, defect, fiber, status, error, proof)
-    return replace(result, basis="elementary") if elementary.is_elementary(proof) else result
+    basis: Basis = "elementary" if elementary.is_elementary(proof) else "theorem"
+    reason = reason if status == "bounds" else ""
+    return Dimension(model, *bounds, expected, defect, fiber, status, error, proof, basis, reason)

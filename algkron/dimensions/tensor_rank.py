@@ -9,11 +9,11 @@ from algkron.dimensions.result import Dimension, Status
 from algkron.dimensions.search import dimension
 from algkron.families.hierarchical import independence
 from algkron.models.combinators import mixture
-from algkron.results import Result
+from algkron.results import Bounded
 
 
-@dataclass(frozen=True, repr=False)
-class GenericRank(Result):
+@dataclass(frozen=True, eq=False, repr=False)
+class GenericRank(Bounded):
     """`filling` shows that `value` terms are enough, and `short` that one fewer is not.
 
     `short` is None if counting parameters shows that. Each has a certificate of its own, and
@@ -24,6 +24,11 @@ class GenericRank(Result):
     status: Status
     filling: Dimension
     short: Dimension | None
+
+    @property
+    def reason(self) -> str:
+        """Why one term fewer is not ruled out, if it is not."""
+        return self.short.reason if self.short and self.status == "bounds" else ""
 
     @property
     def summary(self) -> str:

@@ -18,7 +18,7 @@ from algkron.exact.modular import random_prime
 from algkron.models.base import Model
 from algkron.models.kronecker import Kronecker
 from algkron.models.text import ModelLike
-from algkron.results import Result
+from algkron.results import Bounded
 from algkron.tropical.inference import as_kronecker
 from algkron.tropical.search import find_slicing
 from algkron.tropical.theorems import ball_theta, theorem_22
@@ -26,8 +26,8 @@ from algkron.tropical.theorems import ball_theta, theorem_22
 _WRITTEN = 2 * 10**6  # entries of a tropical matrix up to which a construction's Θ is written out
 
 
-@dataclass(frozen=True, repr=False)
-class TropicalDimension(Result):
+@dataclass(frozen=True, eq=False, repr=False)
+class TropicalDimension(Bounded):
     """The tropical dimension lies from `value` to `upper`, as `certificate` proves."""
 
     model: Model
@@ -38,8 +38,16 @@ class TropicalDimension(Result):
     status: Literal["proved", "bounds"]
     certificate: Json
 
-    def __hash__(self) -> int:
-        return hash((self.model, self.value, self.upper))
+    @property
+    def lower(self) -> int:
+        """The proved lower bound, which is `value`."""
+        return self.value
+
+    @property
+    def reason(self) -> str:
+        """Why the bounds do not meet, if they do not."""
+        unmet = "no slicing was found that reaches the bound on the model's dimension"
+        return unmet if self.status == "bounds" else ""
 
     @property
     def theta(self) -> list[list[int]] | None:
@@ -51,7 +59,7 @@ class TropicalDimension(Result):
         found = f"{self.value} (proved)"
         if self.status == "bounds":
             found = f"from {self.value} to {self.upper} (bounds only)"
-        return f"tropical dimension {found}; expected {self.expected}"
+        return f"tropical dimension {found}; expected {self.expected}; in {self.model.space}"
 
 
 def _constructed(model: Kronecker, search: Search) -> Bound | None:
@@ -87,7 +95,7 @@ def tropical_dimension(model: ModelLike, *, seed: int | None = None) -> Tropical
     Examples
     --------
     >>> tropical_dimension("rbm(5, 4)")
-    tropical dimension 29 (proved); expected 29
+    tropical dimension 29 (proved); expected 29; in projective space
       model: rbm(5, 4)
     """
     given = as_kronecker(model)

@@ -1,7 +1,7 @@
 """What the families share whose map is built as a program, with every coordinate written out."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import comb
 
@@ -22,6 +22,11 @@ class Expanded(Written):
     count: int
     cone: bool
     poles: bool = False
+    labels: tuple[Hashable, ...] | None = None
+
+    @property
+    def variable_labels(self) -> tuple[Hashable, ...] | None:
+        return self.labels or self.variable_names
 
     @property
     def has_poles(self) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs, integers
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.sparse import primitive
+from algkron.families import nodes
 from algkron.models.base import Model, require_defined
 from algkron.models.concentration import CONCENTRATIONS, Concentrations
 from algkron.models.facts import CONE, COUNT, stating
@@ -59,11 +60,27 @@ class _Inverse(Gaussian):
 class _Graphical(_Inverse):
     order: int
     edges: tuple[tuple[int, int], ...]
-    names: tuple[str, ...] | None
+    labels: tuple[Hashable, ...]
+    numbered: bool
 
     @property
     def variable_names(self) -> tuple[str, ...] | None:
-        return self.names
+        return Variables((1,) * self.order, self.labels).names
+
+    @property
+    def variable_labels(self) -> tuple[Hashable, ...]:
+        return self.labels
+
+    @cached_property
+    def _indices(self) -> list[str]:
+        return nodes.indices(range(self.order) if self.numbered else self.labels)
+
+    @cached_property
+    def named_coordinates(self) -> tuple[str, ...] | None:
+        if self.numbered or self.labels == tuple(range(self.order)):
+            return None
+        limits.require("entries", self.size, "the number of coordinates to name")
+        return nodes.covariance_names(self._indices, range(self.order))
 
     @cached_property
     def _cells(self) -> list[tuple[int, int]]:
@@ -74,7 +91,7 @@ class _Graphical(_Inverse):
         return self.order + len(self.edges)
 
     def parameter_names(self) -> list[str]:
-        return [f"k_{i}_{j}" for i, j in self._cells]
+        return [f"k_{self._indices[i]}_{self._indices[j]}" for i, j in self._cells]
 
     @stating(CONCENTRATIONS)
     def _space(self) -> Concentrations:
@@ -93,10 +110,10 @@ class _Graphical(_Inverse):
         return ring.take(ring.concatenate([point, point, padding]), index.reshape(-1, 1))
 
     def _text(self) -> str:
-        spelled = Variables((1,) * self.order, self.names).spelled
         lonely = sorted(set(range(self.order)).difference(*self.edges))
         entries = [*self.edges, *((v,) for v in lonely)]
-        return f"gaussian_graphical({[tuple(spelled(entry)) for entry in entries]})"
+        graph = [tuple(self.labels[v] for v in entry) for entry in entries]
+        return f"gaussian_graphical({graph}{', numbered=True' if self.numbered else ''})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -151,7 +168,7 @@ def spelled_matrices(matrices: np.ndarray) -> str:
 
 
 @constructor("gaussian_graphical([(0, 1), (1, 2), (3,)])")
-def gaussian_graphical(graph: Graph) -> Gaussian:
+def gaussian_graphical(graph: Graph, *, numbered: bool = False) -> Gaussian:
     """The covariance matrices whose inverse is zero off the diagonal and the edges.
 
     The expected dimension counts the nodes and edges.
@@ -160,11 +177,15 @@ def gaussian_graphical(graph: Graph) -> Gaussian:
     ----------
     graph : list of edges, or NetworkX Graph
         An undirected graph. An entry with one node stands for that node alone.
+    numbered : bool
+        Whether to name coordinates and parameters by the nodes' positions from 0 in sorted
+        order, and not by their labels.
 
     Returns
     -------
     Model
-        An affine model, whose coordinates are the entries i ≤ j of the covariance.
+        An affine model, whose coordinates are the entries i ≤ j of the covariance: `p12` for the
+        nodes 1 and 2, or `p_a_b` for the nodes "a" and "b".
 
     Examples
     --------
@@ -175,7 +196,10 @@ def gaussian_graphical(graph: Graph) -> Gaussian:
         raise InputError("a Gaussian graphical model takes an undirected graph")
     variables, pairs = read_graph(graph)
     edges = tuple(sorted({(min(pair), max(pair)) for pair in pairs}))
-    return _Graphical(len(variables.sizes), edges, variables.names)
+    labels = nodes.node_labels(variables, numbered)
+    model = _Graphical(len(labels), edges, labels, numbered and variables.names is not None)
+    model.parameter_names()  # Labels that give no names are refused now.
+    return model
 
 
 @constructor("linear_concentration([[[1, 0], [0, 2]], [[0, 1], [1, 0]], [[1, 1], [1, 2]]])")

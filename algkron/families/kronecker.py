@@ -14,12 +14,12 @@ from algkron.models.hierarchical import Hierarchical
 from algkron.models.kronecker import Kronecker
 from algkron.models.monomials import as_toric
 from algkron.models.registry import constructor
+from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import Toric
-from algkron.models.written import adopted
 
 
 @constructor("kronecker(hierarchical([2, 3, 3], '[12][13]'), veronese(1, 2))")
-def kronecker(visible: Model, hidden: Model) -> Kronecker:
+def kronecker(visible: ModelLike, hidden: ModelLike) -> Kronecker:
     """The Kronecker product model of two toric models, with the hidden one summed out.
 
     Its parameters are the entries of Θ, row by row, with a row for each row of the
@@ -27,9 +27,9 @@ def kronecker(visible: Model, hidden: Model) -> Kronecker:
 
     Parameters
     ----------
-    visible : Model
+    visible : Model or str
         The toric model of the observed variables, with matrix A.
-    hidden : Model
+    hidden : Model or str
         The toric model of the hidden variables, with matrix B.
 
     Returns
@@ -45,8 +45,8 @@ def kronecker(visible: Model, hidden: Model) -> Kronecker:
     return model
 
 
-def _factor(factor: Model, role: str) -> Toric:
-    toric = as_toric(adopted(factor)) if isinstance(factor, Model) else None
+def _factor(factor: ModelLike, role: str) -> Toric:
+    toric = as_toric(as_model(factor)) if isinstance(factor, Model | str) else None
     if toric is None:
         raise InputError(f"the {role} factor must be a toric model, got {brief(factor)}")
     return toric

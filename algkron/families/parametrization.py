@@ -49,6 +49,8 @@ def parametrization(
     expressions: Iterable[Formula] | Keyed[Name, Formula] | Symbolic,
     parameters: Names | None = None,
     projective: bool = False,
+    *,
+    equal_weights: bool = False,
 ) -> Model:
     """The closure of the image of a rational map.
 
@@ -62,12 +64,15 @@ def parametrization(
         `a10`, and one that could be a product or the imaginary unit is an error that asks.
     projective : bool
         Whether points count only up to scale.
+    equal_weights : bool
+        Whether a mixture or a join gives the map a weight unless its formulas are homogeneous
+        with every parameter of degree 1. By default any weights on the parameters will do.
 
     Returns
     -------
     Model
-        Its expected dimension counts the parameters, less one for a projective map that is
-        homogeneous.
+        Its expected dimension counts the parameters, less one for a projective map that can
+        rescale itself.
 
     Examples
     --------
@@ -108,12 +113,16 @@ def parametrization(
         return program
     degrees = {trees.degree(tree) for tree in read if tree != 0}
     homogeneous = len(degrees) == 1 and all(degrees)
+    rescales = program.fact(CONE)
+    if not inputs.boolean(equal_weights, "equal_weights"):
+        homogeneous = rescales
     texts = list(map(trees.text, read))
     text = f"parametrization({dict(zip(named, texts)) if named else texts}"
     if list(names) != used or any(doubts(names)):
         text += f", parameters={list(names)}"
-    text += ", projective=True)" if scaled else ")"
-    if len(text) > max(_SHORT, 2 * len(repr(program))) and program.fact(CONE) == homogeneous:
+    text += ", projective=True" if scaled else ""
+    text += ")" if homogeneous == rescales else ", equal_weights=True)"
+    if len(text) > max(_SHORT, 2 * len(repr(program))) and homogeneous == rescales:
         return program
     return _Formulas(program.listing, text, homogeneous)
 

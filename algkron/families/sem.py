@@ -12,12 +12,14 @@ from algkron.aliases import Integer
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.families.expanded import Expanded
+from algkron.families.nodes import covariance_names, indices, node_labels
 from algkron.models.base import Model
 from algkron.models.listing import Listing
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.models.variables import Variables, collection
 from algkron.programs.program import Builder
+from algkron.programs.tokens import name_list
 from algkron.programs.tracing import Recorder, Term
 
 Edge = tuple[int, int]
@@ -79,6 +81,8 @@ def sem(
     directed: Iterable[Iterable[Hashable]],
     bidirected: Iterable[Iterable[Hashable]] = (),
     hidden: Iterable[Hashable] = (),
+    *,
+    numbered: bool = False,
 ) -> Model:
     """The covariance matrices (I − Λ)⁻ᵀ Ω (I − Λ)⁻¹ of a mixed graph, which may have cycles.
 
@@ -90,11 +94,14 @@ def sem(
     nodes : int or list
         The number of nodes, which are then 0, 1, …, or their names.
     directed : list of pairs
-        The edges (cause, effect). Each has an entry `l_i_j` of Λ, by the nodes' positions.
+        The edges (cause, effect). Each has an entry `l_i_j` of Λ.
     bidirected : list of pairs
         The pairs whose errors are correlated. Each has an entry `w_i_j` of Ω, as each node has.
     hidden : list
         The nodes that are not observed.
+    numbered : bool
+        Whether to name parameters by the nodes' positions from 0, and coordinates by those among
+        the observed nodes, and not by their labels.
 
     Returns
     -------
@@ -107,7 +114,7 @@ def sem(
     Matrix([[w_0_0, l_0_1*w_0_0, l_0_1**2*w_0_0 + w_1_1]])
     """
     variables = _read_nodes(nodes)
-    n, spelled = len(variables.sizes), variables.spelled
+    n = len(variables.sizes)
     limits.require("steps", n * n, "the entries of the covariance matrix")
     if hasattr(directed, "is_directed") and not directed.is_directed():
         raise InputError("the directed edges are an undirected graph; pass a DiGraph, or pairs")
@@ -124,16 +131,27 @@ def sem(
     for (i, j), entry in zip(cells, unknowns[len(arrows) :]):
         errors[i, j] = errors[j, i] = entry
     covariance = _covariance(ring, errors, dict(zip(arrows, unknowns)))
-    names = variables.names
+    labels = node_labels(variables, numbered)
+    index = indices(range(n) if numbered else labels)
+    by_position = numbered or [labels[v] for v in seen] == list(range(len(seen)))
+    observed = tuple(labels[v] for v in seen)
+    parameters = [f"l_{index[i]}_{index[j]}" for i, j in arrows]
+    parameters += [f"w_{index[i]}_{index[j]}" for i, j in cells]
     listing = Listing(
         ring.builder.finish([covariance[c].node for c in combinations_with_replacement(seen, 2)]),
-        (*(f"l_{i}_{j}" for i, j in arrows), *(f"w_{i}_{j}" for i, j in cells)),
+        tuple(name_list(parameters, "the parameters")),
         False,
         Multisets(((len(seen), 2),)),
-        variables=names and tuple(spelled(seen)),
+        coordinates=None if by_position else covariance_names(index, seen),
+        variables=Variables((1,) * len(seen), observed).names,
     )
-    text = f"sem({list(names) if names else n}, {[tuple(spelled(edge)) for edge in arrows]}"
-    text += f", {[tuple(spelled(edge)) for edge in arcs]}" * bool(arcs)
-    text += f", hidden={spelled(unseen)}" * bool(unseen)
+    is_counted = labels == tuple(range(n))
+    arguments = [str(n if is_counted else list(labels))]
+    for edges in [arrows, arcs] if arcs else [arrows]:
+        arguments.append(str([(labels[i], labels[j]) for i, j in edges]))
+    if unseen:
+        arguments.append(f"hidden={[labels[v] for v in unseen]}")
+    if numbered and not (is_counted and seen == list(range(len(seen)))):
+        arguments.append("numbered=True")
     count, poles = len(unknowns) - len(unseen), bool(listing.program.matrices)
-    return Expanded(listing, f"{text})", count, True, poles)
+    return Expanded(listing, f"sem({', '.join(arguments)})", count, True, poles, observed)

@@ -7,13 +7,13 @@ from typing import Literal
 from algkron.certificates.format import Json
 from algkron.certificates.systems import QUANTITIES
 from algkron.models.base import Model
-from algkron.results import Result
+from algkron.results import Bounded
 
 Status = Literal["proved", "probable", "bounds"]
 
 
-@dataclass(frozen=True, repr=False)
-class Count(Result):
+@dataclass(frozen=True, eq=False, repr=False)
+class Count(Bounded):
     """A number of complex solutions for generic data, of which the certificate proves `lower`.
 
     The `value` is "proved" if an `upper` bound meets that, and otherwise "probable". If the search

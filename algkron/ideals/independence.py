@@ -12,6 +12,7 @@ from algkron.aliases import Graph, Integer, Sizes, Variable
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.rings import minors
+from algkron.families.nodes import covariance_names, indices
 from algkron.ideals.ideal import Ideal, minimally
 from algkron.ideals.rings import Polynomial, ring
 from algkron.models.states import Multisets, Product
@@ -120,6 +121,7 @@ def independence_ideal(
     if listed is None or (sizes is None) == (gaussian is None):
         raise InputError("give the statements, with either the sizes or gaussian=n")
     states: Product | Multisets
+    names: tuple[str, ...] = ()
     if gaussian is None:
         variables = read_sizes(sizes)
         states, write = Product(variables.sizes), _discrete
@@ -135,10 +137,14 @@ def independence_ideal(
         variables = read_sizes([1] * order if keys is None else dict.fromkeys(keys, 1))
         if len(variables.sizes) < order:
             raise InputError(f"the variables must have different names, got {brief(gaussian)}")
+        if keys is not None:
+            names = covariance_names(indices(keys), range(order))
         upper = np.triu_indices(order)
         entries[upper] = entries[upper[::-1]] = cells
     read = [_read_statement(s, variables) for s in collection(listed, "the statements")]
-    return minimally((f for groups in read for f in write(entries, *groups)), states.names())
+    return minimally(
+        (f for groups in read for f in write(entries, *groups)), names or states.names()
+    )
 
 
 def _maximal_pairs(apart: dict[int, frozenset[int]]) -> set[frozenset[frozenset[int]]]:

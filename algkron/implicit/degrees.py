@@ -27,15 +27,15 @@ from algkron.models.cone import cone
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.polyhedra import oracle
-from algkron.results import Result
+from algkron.results import Bounded
 
 _WRITTEN = 12
 _SMALL = 25  # up to this degree, power series are quicker than loading the path tracker
 _BUDGET = 4 * 10**6  # of the search for equations that prove a degree
 
 
-@dataclass(frozen=True, repr=False)
-class Degree(Result):
+@dataclass(frozen=True, eq=False, repr=False)
+class Degree(Bounded):
     """The degree of a model's Zariski closure, of which the certificate proves `lower`.
 
     No bound on a probable one's error is proved. With the status "bounds", the value is `lower`.
@@ -47,6 +47,7 @@ class Degree(Result):
     error_bound: float | None
     lower: int = 1
     certificate: Json | None = field(default=None, compare=False)
+    reason: str = ""
 
     @property
     def summary(self) -> str:
@@ -97,9 +98,8 @@ def _by_witnesses(model: Model, rng: random.Random, goal: int | None = None) -> 
 
 def _counted(count: Count) -> Degree:
     error = 0.0 if count.status == "proved" else None
-    return Degree(
-        count.model, int(count.value), count.status, error, int(count.lower), count.certificate
-    )
+    value, lower = int(count.value), int(count.lower)
+    return Degree(count.model, value, count.status, error, lower, count.certificate, count.reason)
 
 
 def _by_equations(

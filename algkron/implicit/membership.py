@@ -23,7 +23,7 @@ from algkron.models.cone import cone, is_homogeneous
 from algkron.models.coordinates import coordinates_of
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
-from algkron.results import Result
+from algkron.results import YesOrNo
 from algkron.toric.binomials import Binomials
 from algkron.toric.moves import Moves
 from algkron.toric.problem import Problem
@@ -35,16 +35,13 @@ _CHEAP = 40  # up to this degree, twice as many sections must agree
 
 
 @dataclass(frozen=True, repr=False)
-class Membership(Result):
+class Membership(YesOrNo):
     """Whether a point is in the Zariski closure, which is also the truth value."""
 
     value: bool
     status: Status
     error_bound: float | None
     reason: str
-
-    def __bool__(self) -> bool:
-        return self.value
 
     @property
     def summary(self) -> str:

@@ -141,6 +141,10 @@ class NewtonPolytope(Result):
         head = f"Newton polytope of dimension {self.dimension} and degree {at_most}{self.degree}"
         return f"{head} ({self.status}); multidegree {self.multidegree}"
 
+    def _details(self) -> list[str]:
+        unknown = "the degree of the parametrization is not settled, so this may be a multiple"
+        return [unknown] if self.status == "bounds" else []
+
 
 def _map_degree(found: oracle.Oracle, known: Callable[[], tuple[int, int | None]]) -> int | None:
     """Return δ, unless the weights and the bounds on the variety's degree leave it open."""

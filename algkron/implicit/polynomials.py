@@ -18,7 +18,7 @@ from algkron.implicit.kernels import value_at
 from algkron.models.base import Model
 from algkron.models.cone import cone, gradings
 from algkron.models.text import ModelLike, as_model
-from algkron.results import Result
+from algkron.results import YesOrNo
 
 
 def _read(source: Any, model: Model) -> tuple[Form, int]:
@@ -32,18 +32,20 @@ def _read(source: Any, model: Model) -> tuple[Form, int]:
 
 
 @dataclass(frozen=True, repr=False)
-class Vanishing(Result):
-    """True if the polynomial vanishes. If not, it has `value` at the model's point `witness`.
+class Vanishing(YesOrNo):
+    """True if the polynomial vanishes. If not, it is `residual` at the model's point `witness`.
 
     That `depends_on_scale` if the model is projective and the polynomial is not homogeneous.
     """
 
     vanishes: bool
     witness: tuple[inputs.Rational, ...] | None
-    value: inputs.Rational
+    residual: inputs.Rational
     depends_on_scale: bool = False
 
-    def __bool__(self) -> bool:
+    @property
+    def value(self) -> bool:
+        """Whether the polynomial vanishes."""
         return self.vanishes
 
     @property
@@ -58,7 +60,7 @@ class Vanishing(Result):
         where = f"the model's point {brief(self.witness)}"
         scale = "; it is not homogeneous, and a projective model has points of every scale"
         return (
-            f"False: the polynomial is {brief(self.value)} at {where}"
+            f"False: the polynomial is {brief(self.residual)} at {where}"
             + scale * self.depends_on_scale
         )
 
@@ -79,7 +81,7 @@ def vanishes(model: ModelLike, polynomial: Formula) -> Vanishing:
     -------
     Vanishing
         True in an `if` when the polynomial vanishes. Otherwise `witness` is a point of the
-        model, and `value` is the polynomial's value there.
+        model, and `residual` is the polynomial's value there.
 
     Examples
     --------

@@ -43,8 +43,9 @@ def mle(
         linear concentrations. Or its text.
     table : Table, path, DataFrame, array or dict, optional
         The data, as `table` or `read_table` takes them, or a count for each state. Variables
-        are matched by name where both sides have names, and otherwise by position; the table is
-        summed over the rest. For a Gaussian model, an array or DataFrame with a row for each case.
+        are matched by name where both sides have names, and the table is summed over the rest.
+        Otherwise it must have the model's shape. For a Gaussian model, an array or DataFrame with
+        a row for each case.
     covariance : matrix or DataFrame, optional
         For a Gaussian model, instead of `table`: the covariance matrix, with the number of cases
         as its divisor. A DataFrame is matched by name.
@@ -84,9 +85,9 @@ def mle(
             raise InputError("give rows of observations, or else covariance=, but not both")
         limits.require("entries", 4 * space.order**2, "the entries of four covariance matrices")
         if table is None:
-            sample = moments.from_covariance(covariance, space.order, model.variable_names, cases)
+            sample = moments.from_covariance(covariance, space.order, model.variable_labels, cases)
         else:
-            sample = moments.from_rows(table, space.order, model.variable_names)
+            sample = moments.from_rows(table, space.order, model.variable_labels)
         if cases not in (None, sample.cases):
             raise InputError(f"cases= is {cases}, and the data have {sample.cases} rows")
         return fit_gaussian(model, space, sample)

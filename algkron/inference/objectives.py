@@ -158,7 +158,7 @@ def _counts(model: Model, data: Any) -> tuple[list[inputs.Rational], str]:
 
 def _sample(model: Model, data: Any) -> moments.Sample:
     """No sample of as many cases as variables is symmetric but by a fluke, so that is S."""
-    order, names = systems.covariance_cells(model)[0], model.variable_names
+    order, names = systems.covariance_cells(model)[0], model.variable_labels
     if hasattr(data, "columns") and set(data.index.tolist()) == set(data.columns.tolist()):
         return moments.from_covariance(data, order, names, None)
     if moments.is_square_and_symmetric(data, order):

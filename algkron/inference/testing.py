@@ -239,8 +239,8 @@ def exact_test(
         A toric model with positive weights, or its text.
     table : Table, path, DataFrame, array or dict
         The data, as `table` or `read_table` takes them, or a count for each state. Variables
-        are matched by name where both sides have names, and otherwise by position; the table is
-        summed over the rest.
+        are matched by name where both sides have names, and the table is summed over the rest.
+        Otherwise it must have the model's shape.
     statistic : {"probability", "pearson", "deviance"} or function
         What makes a table extreme: a low probability, a large X², a large G², or a large value
         of a function of the counts, which come with an axis for each variable.

@@ -24,13 +24,13 @@ from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.text import ModelLike, required
 from algkron.models.variables import Face, maximal, read_facets
-from algkron.results import Result
+from algkron.results import YesOrNo
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 
 
 @dataclass(frozen=True, repr=False)
-class FaceBounds(Result):
+class FaceBounds(YesOrNo):
     """The face has from `inner_size` to `outer_size` states. `mle_exists` is None if unknown."""
 
     model: Hierarchical
@@ -83,7 +83,7 @@ class FaceBounds(Result):
 
     def __repr__(self) -> str:
         low, high = limits.magnitude(self.inner_size), limits.magnitude(self.outer_size)
-        extent = f"The face has from {low} to {high} states (bounds only)."
+        extent = f"The face has from {low} to {high} states (bounds only, from subcomplexes)."
         return f"{self.summary}\n{extent}\n  data: {self.reading}"
 
 
@@ -130,8 +130,8 @@ def face_bounds(
         A hierarchical model, or its text.
     table : Table, path, DataFrame, array or dict
         The data, as `table` or `read_table` takes them, or a count for each state. Variables
-        are matched by name where both sides have names, and otherwise by position; the table is
-        summed over the rest.
+        are matched by name where both sides have names, and the table is summed over the rest.
+        Otherwise it must have the model's shape.
     blocks : list or str, optional
         Groups of variables, given like facets. The outer bound comes from the subcomplexes
         induced on them. By default they are neighbourhoods of the facets.

@@ -63,7 +63,8 @@ class CellBounds(Result):
     def summary(self) -> str:
         how = "sharp, proved"
         if self.status == "bounds":
-            how = f"bounds only; {self.attained[0]:,} and {self.attained[1]:,} occur"
+            seen = f"{self.attained[0]:,} and {self.attained[1]:,} occur"
+            how = f"bounds only, as the search ran out of its budget; {seen}"
         return f"the cell {self.cell} holds from {self.lower:,} to {self.upper:,} cases ({how})"
 
 

@@ -26,7 +26,7 @@ from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.states import Product, State
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
-from algkron.results import Result
+from algkron.results import YesOrNo
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 
@@ -36,7 +36,7 @@ _BLOCK = 2000  # cells of independent pieces that are solved together
 
 
 @dataclass(frozen=True, repr=False)
-class FacialSet(Result):
+class FacialSet(YesOrNo):
     """The smallest face of the marginal polytope that holds the data's margins.
 
     It has `size` states, whose statistics have rank `rank`, and `df` is the difference.
@@ -231,8 +231,8 @@ def facial_set(model: ModelLike, table: TableLike) -> FacialSet:
         A toric model, or its text.
     table : Table, path, DataFrame, array or dict
         The data, as `table` or `read_table` takes them, or a count for each state. Variables
-        are matched by name where both sides have names, and otherwise by position; the table is
-        summed over the rest.
+        are matched by name where both sides have names, and the table is summed over the rest.
+        Otherwise it must have the model's shape.
 
     Returns
     -------

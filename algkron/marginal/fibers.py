@@ -69,8 +69,8 @@ def fiber(model: ModelLike, table: TableLike) -> Fiber:
         A toric model, or its text.
     table : Table, path, DataFrame, array or dict
         The data, as `table` or `read_table` takes them, or a count for each state. Variables
-        are matched by name where both sides have names, and otherwise by position; the table is
-        summed over the rest.
+        are matched by name where both sides have names, and the table is summed over the rest.
+        Otherwise it must have the model's shape.
 
     Returns
     -------

@@ -3,7 +3,7 @@
 import itertools
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property, partial
@@ -112,6 +112,11 @@ class Model(Typeset, ABC):
         return None
 
     @property
+    def variable_labels(self) -> tuple[Hashable, ...] | None:
+        """Their names, or else the numbers by which the user called them."""
+        return self.variable_names
+
+    @property
     def tied_variables(self) -> tuple[tuple[int, ...], ...]:
         """Groups of variables whose levels stand for the same things, as an HMM's symbols do."""
         return ()
@@ -150,6 +155,11 @@ class Model(Typeset, ABC):
         """The model's text, cut short if it is long."""
         text = self._title()
         return text if len(text) <= 200 else f"{text[:150]} ... {text[-40:]}"
+
+    @property
+    def space(self) -> str:
+        """The kind of space that the model's dimension is taken in."""
+        return "projective space" if self.projective else "affine space"
 
     @property
     def ambient(self) -> int:

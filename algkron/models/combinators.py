@@ -1,6 +1,7 @@
 """`mixture`, `join` and `hadamard`."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from algkron import limits
 from algkron.errors import InputError, brief
@@ -11,16 +12,16 @@ from algkron.models.kronecker import Kronecker
 from algkron.models.listing import require_short
 from algkron.models.registry import constructor
 from algkron.models.states import Chosen, States
+from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import TORIC, TORUS
 from algkron.models.veronese import SegreVeronese
-from algkron.models.written import adopted
 
 
-def _read_parts(models: Sequence[Model | Sequence[Model]], role: str) -> tuple[Model, ...]:
-    listed = models[0] if len(models) == 1 and isinstance(models[0], list | tuple) else models
+def _read_parts(models: Sequence[ModelLike | Sequence[ModelLike]], role: str) -> tuple[Model, ...]:
+    listed: Any = models[0] if len(models) == 1 and isinstance(models[0], list | tuple) else models
     if not listed:
         raise InputError(f"expected at least one model as {role}")
-    parts = tuple(adopted(model, role) for model in listed)
+    parts = tuple(as_model(model, role) for model in listed)
     require_short(*map(repr, parts))
     whole = Join(parts)
     for part in parts:
@@ -66,12 +67,12 @@ def _same(first: States, second: States) -> bool:
     "mixture(parametrization(['t', 't^2', 't^3', 't^4']), 2)",
     alias="secant",
 )
-def mixture(model: Model, k: int) -> Model:
+def mixture(model: ModelLike, k: int) -> Model:
     """The `k`-th secant: sums of k points of a projective model's cone, or affine combinations.
 
     Parameters
     ----------
-    model : Model
+    model : Model or str
         The model of one component.
     k : int
         The number of components.
@@ -89,7 +90,7 @@ def mixture(model: Model, k: int) -> Model:
     >>> mixture(independence([2, 2, 2, 2]), 3).expected
     14
     """
-    model = adopted(model, "the model in a mixture")
+    model = as_model(model, "the model in a mixture")
     k = inputs.integer(k, "the number of components", minimum=1)
     limits.require("parameters", k * max(model.parameter_count, 1), "the number of parameters")
     if toric := model.fact(TORIC):
@@ -105,12 +106,12 @@ secant = mixture
     "join(independence([2, 2, 3]), rbm([2, 2, 3], 1))",
     "join(parametrization(['1', 't', 't^2']), gaussian_graphical([(0,), (1,)]))",
 )
-def join(*models: Model | Sequence[Model]) -> Model:
+def join(*models: ModelLike | Sequence[ModelLike]) -> Model:
     """The join: sums of one point from each model's cone, or for affine ones, affine combinations.
 
     Parameters
     ----------
-    *models : Model
+    *models : Model or str
         Models on the same states, all projective or all affine; or one list of them.
 
     Returns
@@ -125,12 +126,12 @@ def join(*models: Model | Sequence[Model]) -> Model:
 
 
 @constructor("hadamard(rbm(4, 1), hierarchical([2, 2, 2, 2], '[12]'))")
-def hadamard(*models: Model | Sequence[Model]) -> Model:
+def hadamard(*models: ModelLike | Sequence[ModelLike]) -> Model:
     """The Hadamard product: coordinatewise products of one point from each model.
 
     Parameters
     ----------
-    *models : Model
+    *models : Model or str
         Projective models on the same states, or one list of them.
 
     Returns

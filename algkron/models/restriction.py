@@ -16,9 +16,9 @@ from algkron.models.hierarchical import MARGINS, Hierarchical
 from algkron.models.kronecker import Kronecker
 from algkron.models.registry import constructor
 from algkron.models.states import Chosen, State, States
+from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import COVER, TORUS, Cover, Toric
 from algkron.models.variables import collection
-from algkron.models.written import adopted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -147,12 +147,12 @@ class _Restricted(_Restriction):
 @constructor(
     "restrict(rbm(3, 1), ['000', '011', '110', '111'])", "restrict(mps(4), ['0000', '1010'])"
 )
-def restrict(model: Model, states: Iterable[Sequence[int] | str | int]) -> Model:
+def restrict(model: ModelLike, states: Iterable[Sequence[int] | str | int]) -> Model:
     """Keep only these states of a model, in the model's order; the rest are structural zeros.
 
     Parameters
     ----------
-    model : Model
+    model : Model or str
         The model on all its states.
     states : list or set
         The states to keep, each a tuple of levels, a string of digits, the number of a column,
@@ -169,7 +169,7 @@ def restrict(model: Model, states: Iterable[Sequence[int] | str | int]) -> Model
     >>> restrict(independence([2, 2]), [(0, 0), (1, 0), (0, 1)]).coordinates
     (p00, p01, p10)
     """
-    model, kept = adopted(model, "what restrict takes"), set()
+    model, kept = as_model(model, "what restrict takes"), set()
     places = {name: i for i, name in enumerate(model.named_coordinates or ())}
     for given in collection(states, "the states"):
         state = model.states[places[given]] if isinstance(given, str) and given in places else given

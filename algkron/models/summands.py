@@ -30,7 +30,11 @@ def is_sum(model: Model) -> bool:
 
 
 def summands(
-    model: Model, builder: Builder, point: Sequence[int], write: Callable[[Model], Program]
+    model: Model,
+    builder: Builder,
+    point: Sequence[int],
+    write: Callable[[Model], Program],
+    rescales: Callable[[Model], bool],
 ) -> list[Summand]:
     """Add a model's summands at a point to a program. A sum of sums counts as one sum."""
     one = builder.constant(1)
@@ -38,7 +42,7 @@ def summands(
     def split(part: Model, own: Sequence[int], weight: int) -> list[Summand]:
         if not is_sum(part):
             values = Copy(builder, write(part), own).outputs
-            free = part.projective or part.fact(CONE)
+            free = part.projective or rescales(part)
             scaled = [builder.multiply(weight, x) for x in values]
             return [
                 Summand(part, [*scaled, builder.constant(0) if free else weight], [weight, *own])

@@ -29,7 +29,7 @@ MAX_DEPTH = 50
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 
 
-def parse_model(text: str, format: Literal[1, 2] = 2) -> Model:
+def parse_model(text: str, format: Literal[1, 2, 3] = 3) -> Model:
     """Build the model that a text describes; `parse_model(repr(model)) == model`.
 
     Parameters
@@ -37,8 +37,10 @@ def parse_model(text: str, format: Literal[1, 2] = 2) -> Model:
     text : str
         It may hold constructors, numbers, strings, lists, tuples, dicts, keywords, arithmetic,
         and repeated or concatenated lists. It is never evaluated as Python.
-    format : {1, 2}
-        With 1, formulas are read as in files of format 1, where `I`, `xy` and `t²` are names.
+    format : {1, 2, 3}
+        The format of the file that the text is from. Before 3, Gaussian nodes are numbered from
+        0, and formulas rescale themselves only with equal weights. In 1, `I`, `xy` and `t²` are
+        names.
 
     Returns
     -------
@@ -49,8 +51,8 @@ def parse_model(text: str, format: Literal[1, 2] = 2) -> Model:
     >>> parse_model("secant(independence([2]*3 + [3]), k=2)")
     mixture(independence([2, 2, 2, 3]), 2)
     """
-    if format not in (1, 2):
-        raise InputError(f"format must be 1 or 2, got {brief(format)}")
+    if format not in (1, 2, 3):
+        raise InputError(f"format must be 1, 2 or 3, got {brief(format)}")
     return parse_template(text, {}, format)
 
 
@@ -68,12 +70,19 @@ def _syntax(text: Any) -> ast.expr:
         raise InputError("the model's text is nested too deeply") from None
 
 
-def parse_template(text: str, values: dict[str, Any], format: int = 2) -> Model:
+def parse_template(text: str, values: dict[str, Any], format: int = 3) -> Model:
     """Build a model from a text in which some names stand for values."""
     model = _Reader(values, format).value(_syntax(text), 0)
     if not isinstance(model, Model):
         raise InputError(f"{brief(text)} is not a model; write one like 'rbm(4, 2)'")
     return model
+
+
+def names_in_format_1(text: str) -> list[list[str]]:
+    """Return the parameters that format 1 infers, for each `parametrization` in a text."""
+    reader = _Reader({}, 1)
+    reader.value(_syntax(text), 0)
+    return reader.inferred
 
 
 def check_template(text: Any, variables: list[str]) -> str:
@@ -105,9 +114,9 @@ def _constructor(name: str) -> Callable[..., Model]:
     return CONSTRUCTORS[name]
 
 
-def as_model(model: ModelLike) -> Model:
+def as_model(model: ModelLike, role: str = "the model") -> Model:
     """Accept a model or its text."""
-    return adopted(model) if isinstance(model, Model) else parse_model(model)
+    return parse_model(model) if isinstance(model, str) else adopted(model, role)
 
 
 def required(model: ModelLike, fact: Fact[T | None], need: str) -> T:
@@ -123,6 +132,7 @@ class _Reader:
 
     def __init__(self, values: dict[str, Any], format: int) -> None:
         self.values, self.format, self.created = values, format, 0
+        self.inferred: list[list[str]] = []
 
     def value(self, node: ast.AST | None, depth: int) -> Any:
         if depth > MAX_DEPTH:
@@ -210,10 +220,22 @@ class _Reader:
             bound = signature.bind(*arguments, **keywords)
         except TypeError as error:
             raise InputError(f"{name}({', '.join(signature.parameters)}): {error}") from None
-        given = bound.arguments
-        if self.format == 1 and name == "parametrization" and given.get("parameters") is None:
-            given["parameters"] = format1.parameters(given["expressions"])
+        self.migrate(name, bound.arguments)
         return constructor(*bound.args, **bound.kwargs)
+
+    def migrate(self, constructor: str, given: dict[str, Any]) -> None:
+        """Add the arguments that give a call the meaning that it had in an earlier format."""
+        if (
+            self.format == 1
+            and constructor == "parametrization"
+            and given.get("parameters") is None
+        ):
+            given["parameters"] = format1.parameters(given["expressions"])
+            self.inferred.append(given["parameters"] or [])
+        if self.format < 3 and constructor == "parametrization":
+            given.setdefault("equal_weights", True)
+        if self.format < 3 and constructor in ("gaussian_graphical", "sem"):
+            given.setdefault("numbered", True)
 
 
 def _number(value: Any) -> int | Fraction:

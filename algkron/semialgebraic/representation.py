@@ -24,7 +24,7 @@ from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import Toric
 from algkron.observations import flat_counts, observe
-from algkron.results import Result
+from algkron.results import YesOrNo
 from algkron.semialgebraic import mixtures, quartets, three_bits, toric
 from algkron.semialgebraic.verdicts import Parameters, Verdict
 from algkron.tables.aliases import TableLike
@@ -33,7 +33,7 @@ from algkron.threshold.maxima import strong_modes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Representation(Result):
+class Representation(YesOrNo):
     """True in an `if` if the distribution is proved to be in the model; `parameters` then give it.
 
     `value` is False if it is proved not to be, and None if that is undecided. `reason` says why.
@@ -44,9 +44,6 @@ class Representation(Result):
     reason: str
     parameters: Parameters | None = field(default=None)
     reading: str | None = None
-
-    def __bool__(self) -> bool:
-        return bool(self.value)
 
     @property
     def status(self) -> Literal["proved", "undecided"]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from algkron import files, progress
 from algkron.certificates import Claim, verify
 from algkron.certificates.solutions import INFINITE
-from algkron.dimensions.search import dimension, fiber_dimension
+from algkron.dimensions.search import dimension, fiber_dimension, less_gauge
 from algkron.errors import CertificateError, InputError
 from algkron.exact import inputs
 from algkron.models.base import Model
@@ -26,9 +26,12 @@ def is_sweep(path: files.PathLike) -> bool:
 def _comparisons(model: Model, value: int, row: Row) -> Row:
     """Compute again what a row says beside a dimension, since no certificate holds that."""
     expected = max(model.expected_from(lambda part: dimension(part, prove=False).value), value)
+    # Before format 3, a tensor network's gauge was not taken out of the count.
+    if expected > value and (row["format"] > 2 or row.get("expected") != expected):
+        expected = less_gauge(model, expected, None, inputs.generator(None, repr(model)))
     wanted: Row = {"expected": expected, "defect": expected - value}
-    if row["format"] > 1:
-        wanted[results.FIBER] = fiber_dimension(model, value, inputs.generator(None, repr(model)))
+    if row["format"] > 1 and not model.has_defect:
+        wanted[results.FIBER] = fiber_dimension(model, value)
     return wanted
 
 
@@ -60,11 +63,11 @@ def _check(row: Row) -> Claim:
     quantity, _, text = str(row["sweep"]).removesuffix(results.WITH_CERTIFICATES).partition(" of ")
     if str(claim.get("quantity", claim.kind)).removeprefix("gaussian_") != quantity:
         raise CertificateError(f"the certificate is not about the {quantity}")
-    models = [row.get("model")]
+    models = [parse_template(str(row.get("model")), {}, row["format"])]
     if not text.startswith("the function "):
         values = {name: row[name] for name in results.variables_of(row)}
-        models.append(repr(parse_template(text, values, row["format"])))
-    if any(model != repr(claim.model) for model in models):
+        models.append(parse_template(text, values, row["format"]))
+    if any(model != claim.model for model in models):
         raise CertificateError("the certificate is about another model")
     for name, value in _proved_fields(row, claim, quantity).items():
         if row.get(name) != value:

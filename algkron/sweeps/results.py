@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 from algkron import files, typeset
 from algkron.errors import InputError, brief
 
-FORMAT = 2
-"""Format 1 has no `fiber_dimension`, and takes the names in a formula as they stand."""
+FORMAT = 3
+"""Each has its own reading of model text. Format 1 has no `fiber_dimension`."""
 
 FORMATS = ("csv", "latex")
 UNFINISHED = ("too-large", "timeout", "crashed", "invalid")
@@ -136,8 +136,8 @@ def _parse(data: bytes, path: files.PathLike) -> tuple[list[Row], int]:
             continue
         if not isinstance(row, dict) or not row.keys() >= {"format", "sweep", "status"}:
             raise InputError(f"{path}, line {number}: this is not a row of a sweep")
-        if row["format"] not in (1, FORMAT):
-            raise InputError(f"{path}, line {number}: this release reads formats 1 and 2 only")
+        if row["format"] not in range(1, FORMAT + 1):
+            raise InputError(f"{path}, line {number}: this release reads formats 1 to 3 only")
         rows.append(row)
     return rows, len(data)
 

@@ -6,18 +6,18 @@ import math
 import os
 import queue
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TextIO
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.certificates.solutions import INFINITE
 from algkron.dimensions import dimension, preimages, tropical_dimension
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.inference import ed_degree, ml_degree
 from algkron.models.text import parse_template
+from algkron.sweeps.processes import PAUSE
 from algkron.sweeps.results import COUNT_FIELDS, COUNTS, FIBER
 
 QUANTITIES: dict[str, Callable[..., Any]] = {
@@ -30,18 +30,19 @@ QUANTITIES: dict[str, Callable[..., Any]] = {
 }
 
 
-def _say(fields: dict[str, Any]) -> None:
+def _say(output: TextIO, fields: dict[str, Any]) -> None:
     try:
-        print(json.dumps(fields), flush=True)
+        output.write(json.dumps(fields) + "\n")
+        output.flush()
     except BrokenPipeError:  # The parent is gone.
         os._exit(0)
 
 
-def _work(job: dict[str, Any]) -> dict[str, Any]:
+def _work(job: dict[str, Any], output: TextIO) -> dict[str, Any]:
     try:
         with limits.set_to(**job["limits"]):
             model = parse_template(job["template"], job["values"], job["format"])
-            _say({"model": repr(model)})  # The row gets it even if time runs out.
+            _say(output, {"model": repr(model)})  # The row gets it even if time runs out.
             result: Any = QUANTITIES[job["quantity"]](model, seed=job["seed"])
     except (TooLargeError, MemoryError) as error:
         return {"status": "too-large", "message": str(error) or "out of memory"}
@@ -58,22 +59,28 @@ def _work(job: dict[str, Any]) -> dict[str, Any]:
     skipped = {"model", "basis"} if job["certificates"] else {"model", "basis", "certificate"}
     if job["format"] == 1 or getattr(result, FIBER, None) is None:
         skipped.add(FIBER)
-    return {
-        f.name: getattr(result, f.name) for f in dataclasses.fields(result) if f.name not in skipped
-    }
+    names = [f.name for f in dataclasses.fields(result) if f.name not in skipped | {"reason"}]
+    fields = {name: getattr(result, name) for name in names}
+    return fields | ({"message": result.reason} if result.reason else {})
 
 
 def main() -> None:
     """Serve jobs until standard input closes, which it also does when the parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The protocol gets descriptors of its own. FLINT prints on standard output as it aborts, and
+    # on Windows a thread that waits on standard input blocks the loading of any library.
+    source, output = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    progress.stopwatches.append(lambda starts: _say(output, {PAUSE: starts}))
     jobs: queue.Queue[str] = queue.Queue()
 
     def listen() -> None:
-        for line in sys.stdin:
+        for line in source:
             jobs.put(line)
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    _say({})
+    _say(output, {})
     while True:
-        _say(_work(json.loads(jobs.get())))
+        _say(output, _work(json.loads(jobs.get()), output))

@@ -69,21 +69,20 @@ def _count_column(
     columns: list[Column], undeclared: list[Column], options: Options, may_cross: bool
 ) -> Column | None:
     """Return the column that `count=` names, or the only one that is called as counts are."""
-    if options.count is False:
+    if options.count is False or options.layout == "cases":
         return None
     if options.count is not None:
         return columns[lookup([column.name for column in columns]).position(options.count, "count")]
     named = [column for column in undeclared if is_called_counts(column)]
-    if options.layout != "cases":
-        for column in (c for c in undeclared if c.name == "n" and c.is_mostly_numeric):
-            others = without(columns, column)
-            # Other numbers tell any rows apart, so they list cells only if most are there.
-            numeric = any(c.is_mostly_numeric for c in without(undeclared, column))
-            if list_cells_once(others) and (is_dense(others) or not numeric):
-                named.append(column)
+    for column in (c for c in undeclared if c.name == "n" and c.is_mostly_numeric):
+        others = without(columns, column)
+        # Other numbers tell any rows apart, so they list cells only if most are there.
+        numeric = any(c.is_mostly_numeric for c in without(undeclared, column))
+        if list_cells_once(others) and (is_dense(others) or not numeric):
+            named.append(column)
     if options.layout == "cells" and not named:
         named = [column for column in undeclared if column.could_be_counts] or columns[-1:]
-    if len(named) > 1 or (named and options.layout == "cases"):
+    if len(named) > 1:
         raise which_layout(named, may_cross)
     return named[0] if named else None
 

@@ -226,14 +226,13 @@ def _crosstabs(sheet: Sheet, options: Options) -> Iterator[Crosstab]:
 
 def _fitting_lists(sheet: Sheet, options: Options) -> Iterator[Options]:
     """Yield the readings as a list that a model with no names fits."""
-    assert options.sizes is not None
 
     def fit(columns: Sequence[Column]) -> bool:
         return bool(columns) and options.fits(range(len(columns)), list(map(_sizes, columns)))
 
     columns = sheet.listed
     called = [column for column in columns if is_called_counts(column)]
-    if len(columns) <= len(options.sizes) + 1 or options.flat:
+    if len(columns) <= len(options.sizes or ()) + 1 or options.flat:
         for column in called or (
             c for c in columns if c.could_be_counts and all(map(is_figure, c.levels))
         ):

@@ -94,11 +94,9 @@ class Options:
         """Return the levels that were listed, under the variables' own names."""
         known, found = lookup(names), {}
         for key, labels in self.levels.items():
-            if known.find(key) is None and re.fullmatch(r"\[[0-9]+\]", str(key)):
-                position = read_facets(key, known)[0][0]  # as a table prints an unnamed variable
-            else:
-                position = known.position(key, "levels")
-            found[names[position]] = labels
+            is_printed = re.fullmatch(r"\[[0-9]+\]", str(key))  # as an unnamed variable is
+            v = read_facets(key, known)[0][0] if is_printed else known.position(key, "levels")
+            found[names[v]] = labels
         return found
 
     def room(self, names: Sequence[Hashable]) -> dict[Any, int]:

@@ -15,7 +15,7 @@ from algkron.aliases import Words
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.variables import read_words
-from algkron.results import Result
+from algkron.results import YesOrNo
 from algkron.threshold import functions
 from algkron.tropical.codes import as_words
 
@@ -28,15 +28,12 @@ class _TooSlow(Exception):
 
 
 @dataclass(frozen=True, repr=False)
-class ThresholdCode(Result):
+class ThresholdCode(YesOrNo):
     """True if the code is the set of sign patterns of y·weights + biases, for y in the cube."""
 
     exists: bool
     weights: tuple[tuple[int, ...], ...] | None
     biases: tuple[int, ...] | None
-
-    def __bool__(self) -> bool:
-        return self.exists
 
     @property
     def value(self) -> bool:

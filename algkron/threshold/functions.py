@@ -16,7 +16,7 @@ from algkron.exact import cones, inputs
 from algkron.exact.sparse import Sparse, primitive
 from algkron.lazy import Lazy
 from algkron.models.states import Product
-from algkron.results import Result
+from algkron.results import YesOrNo
 
 LISTED_INPUTS = 6  # A truth table then fits in one word.
 
@@ -46,7 +46,7 @@ def signed_inputs(table: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, repr=False)
-class Separation(Result):
+class Separation(YesOrNo):
     """True if f(y) = 1 exactly where weights·y + bias > 0, and that is never 0.
 
     If false, `witness` gives multiplicities of the inputs under which the true ones and the
@@ -57,9 +57,6 @@ class Separation(Result):
     weights: tuple[int, ...] | None
     bias: int | None
     witness: tuple[int, ...] | None
-
-    def __bool__(self) -> bool:
-        return self.exists
 
     @property
     def value(self) -> bool:

@@ -12,7 +12,7 @@ from algkron.aliases import Rows, Words
 from algkron.exact import inputs
 from algkron.models.text import ModelLike
 from algkron.models.variables import read_words
-from algkron.results import Result
+from algkron.results import YesOrNo
 from algkron.threshold.codes import read_code
 from algkron.threshold.functions import cube, strict_solution
 from algkron.tropical.codes import as_words
@@ -44,14 +44,11 @@ def reconstructs(model: ModelLike, theta: Rows, code: Words) -> bool:
 
 
 @dataclass(frozen=True, repr=False)
-class Reconstruction(Result):
+class Reconstruction(YesOrNo):
     """True if the binary RBM reconstructs the code at `theta`."""
 
     exists: bool
     theta: tuple[tuple[int, ...], ...] | None
-
-    def __bool__(self) -> bool:
-        return self.exists
 
     @property
     def value(self) -> bool:

@@ -13,7 +13,7 @@ from algkron import limits
 from algkron.aliases import Matrix
 from algkron.errors import InputError, brief
 from algkron.exact import lattices
-from algkron.results import Result
+from algkron.results import YesOrNo
 from algkron.toric import markov, sides
 from algkron.toric.bases import minimal_moves
 from algkron.toric.engine import Engine
@@ -26,15 +26,12 @@ Point = tuple[int, ...]
 
 
 @dataclass(frozen=True, repr=False)
-class Connectivity(Result):
+class Connectivity(YesOrNo):
     """True if the moves connect every fibre. If not, `pair` is two points they leave apart."""
 
     connected: bool
     pair: tuple[Point, Point] | None
     _problem: Problem = field(compare=False)
-
-    def __bool__(self) -> bool:
-        return self.connected
 
     @property
     def value(self) -> bool:

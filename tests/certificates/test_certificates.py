@@ -111,7 +111,7 @@ def test_no_upper_bound_undercuts_another_model():
         (("model",), "interaction([2]*100, 50)", "too large"),
         (("model",), "rbm(9**9**9, 1)", "too large"),
         (("model",), "join(" * 3000, "nested"),
-        (("format",), 3, "format"),
+        (("format",), 4, "format"),
     ],
     ids=lambda value: str(value)[:30],
 )

@@ -7,7 +7,7 @@ from support import ROOT
 
 import algkron as ak
 from algkron.dimensions import check_claims
-from algkron.sweeps import read_sweep
+from algkron.sweeps import read_sweep, verify_sweep
 
 STORED = ROOT / "tests" / "stored"
 
@@ -56,3 +56,24 @@ def test_a_stated_format_settles_a_name(tmp_path, start, status):
     claim = "[[claim]]\nmodel = \"parametrization(['t', 't²'])\"\ndimension = 2"
     (tmp_path / "c").write_text(f"{start}\n{claim}", encoding="utf-8")
     assert check_claims(tmp_path / "c")[0].status == status
+
+
+def test_gaussian_claims_keep_their_numbering(tmp_path):
+    for name, note in ("claims-2-gaussian.toml", "number the nodes from 0"), ("claims-3.toml", ""):
+        verdicts = check_claims(STORED / name)
+        assert {verdict.status for verdict in verdicts} == {"proved"}
+        assert all(note in v.reason for v in verdicts if v.quantity == "equation")
+    text = "[[claim]]\nmodel = 'gaussian_graphical([(1, 2), (2, 3), (2, 4)])'\nequation = '{}'"
+    for equation, status in ("p02*p11 - p01*p12", "proved"), ("p13*p22 - p12*p23", "undecided"):
+        (tmp_path / "c").write_text(text.format(equation))
+        assert check_claims(tmp_path / "c")[0].status == status
+
+
+def test_a_mixture_of_formulas_keeps_its_weights():
+    assert ak.verify(STORED / "certificate-2-weights.json").model.parameter_count == 5
+    assert ak.verify(STORED / "certificate-3-weights.json").model.parameter_count == 4
+
+
+@pytest.mark.parametrize("name", ["2-gauge", "2-weights", "2-gaussian", "3"])
+def test_stored_sweeps_verify(name):
+    assert all(verify_sweep(STORED / f"sweep-{name}.jsonl"))

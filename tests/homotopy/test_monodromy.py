@@ -31,10 +31,9 @@ T = sympy.Symbol("t")
 def test_reference_values(name, case):
     result = getattr(ak, name)(case["model"], *([case["generic"]] if "generic" in case else []))
     truth = math.inf if case["value"] == "infinite" else case["value"]
-    unproved = name == "preimages" and truth < math.inf and result.certificate["evidence"]["by"]
-    assert (result.value, result.lower) == (truth, 1 if unproved == "nothing" else truth)
-    if unproved == "nothing":
-        assert ak.dimension(case["model"], prove=False).value < result.model.ambient
+    unproved = name == "preimages" and truth < math.inf
+    unproved = unproved and ak.dimension(case["model"], prove=False).value < result.model.ambient
+    assert (result.value, result.lower) == (truth, 1 if unproved else truth)
     claim = ak.verify(json.loads(json.dumps(result.certificate)))
     assert claim.lower == ("infinite" if truth == math.inf else result.lower)
     assert (result.status == "proved") == (result.lower in (result.upper, math.inf))

@@ -173,7 +173,7 @@ def test_vanishes_gives_a_witness():
     result = ak.vanishes(model, "p00*p11 - p01*p10")
     assert not result
     assert (
-        result.value
+        result.residual
         == result.witness[0] * result.witness[4] - result.witness[1] * result.witness[3]
         != 0
     )
