@@ -271,3 +271,8 @@ def test_latex_holds_only_what_it_can_set():
     assert (
         r"\alpha" in latex and r"\beta" in latex and set(latex) - set(map(chr, range(128))) == {"é"}
     )
+
+
+def test_a_volume_is_refused_before_it_fills_the_memory():
+    with ak.limits.set_to(matrix=4 * 10**6), pytest.raises(ak.TooLargeError, match="tableaux"):
+        ak.degree("interaction([4, 4, 4], 2)")

@@ -158,9 +158,11 @@ def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
     """
     model = as_model(model)
     rng = inputs.generator(seed, repr(model))
+    toric = None
     with suppress(TooLargeError):
-        if as_toric(model, affine=True):
-            return _recomputed(model, "volume")
+        toric = as_toric(model, affine=True)
+    if toric:  # A volume that is past the limits is far past what sections can count.
+        return _recomputed(model, "volume")
     if fills(model, rng) and (whole := _cut_out(model, [], rng)):
         return whole
     value, count = None, None
