@@ -65,6 +65,7 @@ def table(
     source: Any = counts if cases is None else cases
     if isinstance(source, Table):
         return source
+    fitting = ("crosstab", "matrix") if cases is None else ("cases",)
     if is_labelled(source):
         if sizes is not None:
             raise InputError("a DataFrame brings its own levels; pass levels=, not sizes=")
@@ -72,14 +73,8 @@ def table(
             source, count = source if hasattr(source, "columns") else source.to_frame(), False
         options = Options(count, levels, drop_missing, variables, layout=layout, omit=omit)
         return read_frame(source, options)
-    if variables is not None or list(omit):
-        raise InputError("variables= and omit= are for a DataFrame")
-    if layout is not None and layout not in (
-        ("crosstab", "matrix") if cases is None else ("cases",)
-    ):
-        raise InputError(
-            f"layout={brief(layout)} is for a DataFrame; pass an array as counts, or as cases="
-        )
+    if variables is not None or list(omit) or layout not in (None, *fitting):
+        raise InputError("layout=, variables= and omit= are for a DataFrame, and not for an array")
     stated = None if sizes is None else read_sizes(sizes)
     if cases is None and not isinstance(counts, Mapping):
         values = read_counts(counts)
@@ -114,6 +109,8 @@ def table(
 def read_counts(counts: Any) -> np.ndarray:
     """Read an array of whole numbers, none of them negative."""
     inputs.refuse_wrapped(counts, "a count")
+    if np.ma.is_masked(counts):
+        raise InputError("a count is masked; fill it in, or make its cell a zero with restrict")
     if not (isinstance(counts, np.ndarray) and counts.dtype.kind == "i" and counts.ndim):
         counts = inputs.tensor(counts, "the counts")
     for place in np.argwhere((counts < 0) | (counts % 1 != 0))[:1].tolist():

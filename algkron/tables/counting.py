@@ -60,7 +60,7 @@ def sort_columns(
         if counted is not None:
             for column in (c for c in suspects if _casts_doubt(c, variables, kept)):
                 raise which_layout([counted], False, checked, f"beside {brief(column.name)}, ")
-        elif doubtful := [c for c in suspects if _may_count(c, kept, may_cross)]:
+        elif doubtful := [c for c in suspects if _may_count(c, variables, kept, may_cross)]:
             raise which_layout(doubtful, may_cross, checked)
     return variables, counted
 
@@ -108,14 +108,15 @@ def _casts_doubt(column: Column, variables: list[Column], kept: list[Column]) ->
     return list_cells_once(others)
 
 
-def _may_count(column: Column, kept: list[Column], may_cross: bool) -> bool:
+def _may_count(column: Column, variables: list[Column], kept: list[Column], wide: bool) -> bool:
     """Tell whether a column could hold counts, so that the rows may be no cases."""
     others = without(kept, column)
     if not column.is_mostly_numeric or numbers_the_rows(column, others):
         return False
-    if list_cells_once(others):
+    texts = [c for c in variables if not (c.is_mostly_numeric or c.identifies_rows or c in kept)]
+    if list_cells_once(others + texts):
         return True
-    is_binary_variable = column in kept and len(column.levels) <= 2 and not may_cross
+    is_binary_variable = column in kept and len(column.levels) <= 2 and not wide
     return column.could_be_counts and not is_binary_variable
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from algkron.errors import InputError, brief
-from algkron.tables.crosstabs import Crosstab, Heading
+from algkron.tables.crosstabs import Crosstab
 from algkron.tables.labels import NEVER_LEVELS, Column
 from algkron.tables.layouts import Sheet, read_sheet
 from algkron.tables.options import Options
@@ -22,8 +22,8 @@ def _values(series: Any) -> list[Any]:
     return [None if absent else x for x, absent in zip(series.tolist(), series.isna().tolist())]
 
 
-def _headings(index: Any) -> list[Heading]:
-    return [(name, _values(index.get_level_values(v))) for v, name in enumerate(index.names)]
+def _levels(index: Any) -> list[tuple[Any, Any]]:
+    return [(name, index.get_level_values(v)) for v, name in enumerate(index.names)]
 
 
 def read_frame(data: Any, options: Options) -> Table:
@@ -34,9 +34,8 @@ def read_frame(data: Any, options: Options) -> Table:
     options = replace(options, missing=NEVER_LEVELS)  # pandas has its own mark for the others.
     if is_series:
         data, options = data.to_frame("count of cases"), replace(options, count="count of cases")
-    parts = [(name, data.index.get_level_values(v)) for v, name in enumerate(data.index.names)]
-    depth, columns, categories = len(parts), [], {}
-    for name, series in [*parts, *data.items()]:
+    depth, columns, categories = data.index.nlevels, [], {}
+    for name, series in [*_levels(data.index), *data.items()]:
         columns.append(Column.of(name, _values(series), options.missing))
         columns[-1].sources = [series]
         if hasattr(series.dtype, "categories"):
@@ -46,8 +45,8 @@ def read_frame(data: Any, options: Options) -> Table:
         return f"row {brief(data.index[row : row + 1].tolist()[0])}"
 
     if data.columns.nlevels > 1 and not options.says_list:
-        crosstab = Crosstab(_headings(data.index), _headings(data.columns), columns[depth:], True)
-        return crosstab.cells(options, where).table(options)
+        side, top = ([(name, _values(x)) for name, x in _levels(axis)] for axis in data.axes)
+        return Crosstab(side, top, columns[depth:], True).cells(options, where).table(options)
     above = dict.fromkeys(columns[depth:], data.columns.name)
     listing, options = read_sheet(Sheet(columns, where, depth, above), options)
     if is_series:

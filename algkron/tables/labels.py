@@ -29,7 +29,7 @@ Place = Callable[[int], str]
 _PLACEHOLDER = re.compile(
     r"|rownames|row\.names|(row|column) labels|unnamed: \d+|\.\.\.1|(row|col)_\d+"
 )
-_TOTAL = re.compile(r"\(?(all|sum|overall)\)?:?|(.*\W)?(sub)?totals?(\W.*)?")
+_TOTAL = re.compile(r"\(?(all|sum|overall)\)?:?|(all|both) .*|(.*\W)?(sub)?totals?(\W.*)?")
 _PERCENTAGE = re.compile(r"%|per ?cent|pct|proportion")
 _NUMBER = re.compile(r"[+-]?([0-9]{1,300}\.?[0-9]{0,300}|\.[0-9]{1,300})([eE][+-]?[0-9]{1,2})?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}([,. '’_])[0-9]{3}(\1[0-9]{3}){0,99}")
@@ -70,7 +70,8 @@ class Column:
         """Clean the labels, once every row is in. `texts` keeps the missing ones as written."""
         absent = {token.casefold() for token in missing}
         cleaned: dict[Any, int] = {}
-        merged = [cleaned.setdefault(_cleaned(value), len(cleaned)) for value in self._codes]
+        tidy = (normalize("NFC", " ".join(x.split())) if type(x) is str else x for x in self._codes)
+        merged = [cleaned.setdefault(value, len(cleaned)) for value in tidy]
         self.codes = np.array(merged, np.min_scalar_type(len(merged)))[np.concatenate(self._chunks)]
         self.texts = list(cleaned)
         self.labels = [
@@ -129,10 +130,6 @@ class Column:
                 )
             found[code] = count
         return inputs.integer_array(found)[self.codes] * rows
-
-
-def _cleaned(value: Any) -> Any:
-    return normalize("NFC", " ".join(value.split())) if isinstance(value, str) else value
 
 
 def folded(label: Any) -> str:

@@ -51,7 +51,8 @@ class Sheet:
         """The columns of a list, without R's row names or an index that has no name."""
         index = self.columns[: self.index]
         columns = self.columns[self.index :] if all(c.is_unnamed for c in index) else self.columns
-        return without(columns, *takewhile(_names_rows, columns))
+        unnamed = takewhile(lambda c: c.is_unnamed, columns)
+        return without(columns, *(c for c in unnamed if c.identifies_rows or c.could_be_counts))
 
     def across(self, body: list[Column]) -> Any:
         """Return the one name that stands over these columns, if there is one."""
@@ -69,10 +70,6 @@ class Sheet:
         return Crosstab(rows, [(across, names[len(side) :])], body, bool(self.index and across))
 
 
-def _names_rows(column: Column) -> bool:
-    return column.is_unnamed and (column.identifies_rows or column.could_be_counts)
-
-
 def _holds_text(column: Column) -> bool:
     return bool(column.levels) and not column.is_mostly_numeric
 
@@ -85,7 +82,7 @@ def _corner(column: Column) -> list[str]:
 
 def read_sheet(sheet: Sheet, options: Options) -> tuple[Listing, Options]:
     """Return the list that a sheet amounts to, and the options with what the model adds."""
-    omitted = [c for c in sheet.columns[sheet.index :] if str(c.name) in options.omit]
+    omitted = [c for c in without(sheet.columns, *sheet.stub) if str(c.name) in options.omit]
     sheet = replace(sheet, columns=without(sheet.columns, *omitted))
     columns = sheet.listed
     if not columns:

@@ -75,7 +75,9 @@ def _levels(
             raise InputError(f"{brief(label)} in {place} is no level of {brief(column.name)}")
         mapping[code] = places[matches[0]]
     truths = set(map(folded, order)) == {"false", "true"}
-    ordered = numeric or truths or given is not None or groups is not None
+    # Numbers that neither rise nor fall stand as they first appeared, or were counted.
+    has_order = order in (sorted(order), sorted(order)[::-1]) if numeric else groups is not None
+    ordered = given is not None or truths or has_order
     return Levels(order if given is None or numeric else given, mapping[codes], ordered)
 
 

@@ -32,6 +32,11 @@ class Listing:
         """Add up the rows, by the variables that are asked for."""
         names = [column.name for column in self.variables]
         kept = [self.variables[v] for v in options.chosen(names)]
+        if any(type(c.name) is int for c in self.variables if c not in kept) and self.is_crosstab:
+            raise InputError(
+                "the cross-tabulation has a further variable with no name, whose labels may be "
+                "those of different measures. Name it in levels= to sum over it, or use omit="
+            )
         # Numbers that are summed over, such as expected counts, do not say what a row adds up.
         labels = [c for c in self.variables if c in kept or not c.is_mostly_numeric]
         labels = labels if list_cells_once(labels) else self.variables

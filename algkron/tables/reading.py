@@ -49,8 +49,7 @@ def read_table(
     path : str or Path
         A CSV or TSV file, R's ftable, or a workbook such as .xlsx, which needs the extra `excel`.
     count : str or False, optional
-        The column of counts, or False if each row is one case. By default it is the one called
-        Freq, frequency, count or n.
+        The column of counts, or False if each row is one case. By default, Freq or the like.
     levels : dict, optional
         Maps a variable to its labels in order, unobserved ones included.
     drop_missing : bool
@@ -61,7 +60,6 @@ def read_table(
         The labels that mean that a value is missing.
     layout : {"cases", "cells", "crosstab", "matrix"}, optional
         A case a row, a cell a row with its count, a cross-tabulation, or one with no row labels.
-        By default an error asks where the file could be either.
     encoding : str, optional
         The encoding of a text file, such as "cp1252" or "utf-16". The default is UTF-8.
     sheet : str, optional
@@ -72,8 +70,7 @@ def read_table(
     Returns
     -------
     Table
-        The table, with its variables named by the header. A variable that a cross-tabulation
-        does not name goes by its position.
+        Its variables are named by the header, or else go by their positions.
     """
     options = Options(
         count, levels, drop_missing, variables, missing, layout, encoding, sheet, omit

@@ -36,22 +36,23 @@ def plain_rows(
     def has_room(column: Column) -> bool:
         return room.get(column.name) == len(np.unique(column.codes[rows & ~column.absent]))
 
-    def named(test: Any) -> Found:
-        return {c: [x for x in c.levels if test(x) and x not in options.omit] for c in unlisted}
-
-    totals = named(is_total)
+    totals, shares = (
+        {c: [x for x in c.levels if test(x) and x not in options.omit] for c in unlisted}
+        for test in (is_total, is_percentage)
+    )
     if counted is None:  # Among cases, a total is a single row.
         alone = {c: x for c, x in totals.items() if x and _marked({c: x}).sum() == 1}
         _ask("is named as a total", {c: x for c, x in alone.items() if not has_room(c)}, rows)
         return np.ones(len(rows), dtype=np.int64), rows
-    _ask("is named as a percentage", named(is_percentage), rows)
+    _ask("is named as a percentage", shares, rows)
     counts, plain = counted.counts(rows, where), rows & ~_marked(totals)
     recognised, doubtful = {}, {}
     for column, labels in totals.items():
         filled = _marked({column: labels}) & rows & ~counted.absent
+        is_level = has_room(column) and counts[filled].sum() < counts[rows & ~filled].sum()
         if _summands(filled, columns, plain, counts) > has_room(column):
             recognised[column] = labels
-        elif not has_room(column):
+        elif not is_level:
             doubtful[column] = labels
     rows &= ~_marked(recognised)
     _ask("is named as a total, but does not add up the others", doubtful, rows)
@@ -105,8 +106,8 @@ def _sums(column: Column, columns: list[Column], rows: np.ndarray, counts: np.nd
     weights = np.bincount(column.codes, (counts * rows / max(counts.max(), 1)).astype(float))
     found = []
     for code in np.argsort(-weights)[:_HEAVIEST].tolist():  # Floats only choose what to add up.
-        label, own = column.labels[code], (column.codes == code) & rows
-        if label is not None and weights[code] and _summands(own, columns, rows & ~own, counts) > 1:
-            found.append(label)
+        own = (column.codes == code) & rows
+        if weights[code] and _summands(own, columns, rows & ~own, counts) > 1:
+            found.append(column.texts[code])
     # The heterozygote Aa differs from AA in letter case alone, and is no total.
-    return [x for x in found if list(map(folded, column.levels)).count(folded(x)) == 1]
+    return [x for x in found if list(map(folded, column.texts)).count(folded(x)) == 1]

@@ -32,7 +32,7 @@ def read_sheet(path: files.PathLike, sheet: str | None, drop_missing: bool) -> l
             if sheet is not None and sheet not in names:
                 raise InputError(f"there is no sheet {brief(sheet)}; they are {brief(names)}")
             names = names if sheet is None else [sheet]
-            sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+            sheets = [book.get_sheet_by_name(name) for name in names]
     except (OSError, calamine.CalamineError) as error:
         raise InputError(f"cannot read the workbook: {error}") from None
     sheets = [found for found in sheets if found.height]
@@ -48,8 +48,12 @@ def read_sheet(path: files.PathLike, sheet: str | None, drop_missing: bool) -> l
             f"the cell {cell} holds a formula with no stored value. Open the workbook in a "
             "spreadsheet program, and save it again"
         )
-    rows = []
-    for number, row in enumerate(sheets[0].to_python(preserve_errors=True), sheets[0].start[0] + 1):
+    rows, grid = [], sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, _) in sheets[0].merged_cell_ranges or ():
+        for row in grid[top + 1 : bottom + 1]:  # A label merged down stands for each row.
+            row[left : left + 1] = grid[top][left : left + 1]
+    for number, row in enumerate(grid, 1):
+        row = row[sheets[0].start[1] :]
         errors = [cell for cell in row if isinstance(cell, calamine.CellError)]
         if errors and not drop_missing:
             raise InputError(

@@ -207,7 +207,7 @@ def test_coded_cases_with_row_names(read):
         (",x,y\na,30,11\nb,12,35\nTotal,42,47\n", "'Total' .* does not add up"),
         (",x,y,Summe\na,30,11,41\nb,12,35,47\n", "'Summe' adds up the others"),
         (",x,y\na,30,\nb,12,35\n", "missing.*line 2 under 'y'"),
-        (",x,y\na,30,11\nb,12,35\n,42,46\n", "missing.*line 4.*drop_missing=True"),
+        (",x,y\na,30,11\nb,12,35\n,42,46\n", r"adds up the others.*omit=\[''\]"),
         (",x,y\na,30,11\nNA,12,35\n", "missing.*line 3.*missing="),
         (",x,y\na,0.3,0.2\nb,0.1,0.4\n", "fractional"),
         (",x,y\na,30 (75%),10 (25%)\nb,18 (45%),22 (55%)\n", "digits alone"),
@@ -230,6 +230,7 @@ def test_options_apply(read):
     table = read(text, levels=levels, drop_missing=True, layout="crosstab")
     assert table.levels == levels | {1: ["x", "y"]}
     assert table.array().tolist() == [[12, 0], [30, 11], [0, 0]]
+    assert read(",x,y\na,30,11\nb,12,35\n,42,46\n", omit=[""]).total == 88
     assert read(",x,y\nALL,30,11\nAML,12,35\n").total == 88
     with pytest.raises(ak.InputError, match="layout must be"):
         read(text, layout="wide")

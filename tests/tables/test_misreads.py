@@ -50,7 +50,6 @@ def test_row_numbers_need_no_question(name):
 @pytest.mark.parametrize(
     ("name", "sizes", "cases"),
     [
-        ("totals-first.csv", [2, 2], 220),
         ("enrolled.csv", [2, 2], 38),
         ("codes.csv", [3, 2], 30),
         ("pandas-missing.csv", [2, 2], 27),
@@ -215,3 +214,37 @@ def test_the_data_sets_of_r(tmp_path):
         assert found == {(a, b): int(n) for a, b, n in expected.to_numpy() if int(n)}, path.stem
     print(len(paths), "data sets;", len(asked), "ask:", *asked)
     assert 0 < len(asked) < len(paths)
+
+
+CASES = pd.DataFrame(
+    [("F", "n")] * 12 + [("F", "y")] * 30 + [("M", "n")] * 25 + [("M", "y")] * 9,
+    columns=["sex", "smoker"],
+)
+
+
+def test_totals_that_come_first():
+    assert ak.read_table(FAILING / "totals-first.csv").total == 220
+
+
+def test_further_kinds_of_double_counting():
+    sites = CASES.assign(site=list("abca") * 19)
+    cells = sites.value_counts().reset_index()
+    rolled_up = pd.concat([cells, CASES.value_counts().reset_index()], ignore_index=True)
+    for data, cause in [
+        (CASES.assign(a=1, b=2).groupby(["sex", "smoker"]).count().unstack(), "no name"),
+        (rolled_up, "adds up the others"),
+        (sites.value_counts(normalize=True).reset_index(), "must be whole"),
+        (pd.DataFrame({"dead": [12, 25], "total": [42, 34]}, ["F", "M"]), "named as a total"),
+        (np.ma.masked_equal([[12, 30], [25, -1]], -1), "masked"),
+    ]:
+        assert cause in question(lambda data=data: ak.exact_test(NAMED, data))
+
+
+def test_numbers_in_the_order_of_their_first_appearance():
+    counts = pd.Series([1, 0, 2, 1, 1, 2]).value_counts(sort=False)
+    assert "depends on the order" in question(lambda: ak.mle(HARDY_WEINBERG, counts))
+
+
+def test_labels_that_are_merged_down(tmp_path):
+    CASES.groupby(["sex", "smoker"]).size().rename("count").to_excel(tmp_path / "t.xlsx")
+    assert ak.read_table(tmp_path / "t.xlsx") == ak.table(CASES)
