@@ -32,7 +32,8 @@ def read_sheet(path: files.PathLike, sheet: str | None, drop_missing: bool) -> l
             if sheet is not None and sheet not in names:
                 raise InputError(f"there is no sheet {brief(sheet)}; they are {brief(names)}")
             names = names if sheet is None else [sheet]
-            sheets = [book.get_sheet_by_name(name) for name in names]
+            merges = not str(path).lower().endswith(".ods")  # calamine reads none there
+            sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
     except (OSError, calamine.CalamineError) as error:
         raise InputError(f"cannot read the workbook: {error}") from None
     sheets = [found for found in sheets if found.height]
@@ -68,11 +69,9 @@ def read_sheet(path: files.PathLike, sheet: str | None, drop_missing: bool) -> l
 
 def _formula_without_value(path: files.PathLike, sheet: str) -> str | None:
     """Find a cell of an .xlsx sheet that was never calculated, which calamine reads as empty."""
-    if not is_zipfile(path):
+    if not str(path).lower().endswith((".xlsx", ".xlsm")) or not is_zipfile(path):
         return None
     with ZipFile(path) as book:
-        if "xl/workbook.xml" not in book.namelist():
-            return None
         listed = ElementTree.parse(book.open("xl/workbook.xml")).iterfind(".//{*}sheet")
         attributes = next(entry.attrib for entry in listed if entry.get("name") == sheet)
         link = next(value for key, value in attributes.items() if key.endswith("}id"))
