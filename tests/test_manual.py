@@ -9,7 +9,8 @@ import tomllib
 import pytest
 from support import ROOT, run
 
-from algkron import __version__, extras, limits
+from algkron import __version__, limits
+from algkron.base import extras
 
 PAGES = [ROOT / "README.md", ROOT / "data" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

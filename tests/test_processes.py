@@ -10,18 +10,18 @@ import pytest
 from support import ROOT, run
 
 import algkron
-from algkron.cores import quotas
+from algkron.base.cores import quotas
 from algkron.sweeps import processes
 
 CALLER = """
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.callee import constant
 
 @compiled
 def caller():
     return constant()
 """
-CALLEE = "from algkron.compiling import compiled\n\n@compiled\ndef constant():\n    return {}\n"
+CALLEE = "from algkron.base.compiling import compiled\n\n@compiled\ndef constant():\n    return {}\n"
 
 
 def python(script, **options):

@@ -14,8 +14,8 @@ import pytest
 
 import algkron as ak
 from algkron import dimensions, marginal, threshold, tropical
+from algkron.base.results import Result
 from algkron.certificates.format import Json
-from algkron.results import Result
 
 PACKAGES = [
     "toric",

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from algkron.base.results import Result
 from algkron.certificates.format import require
 from algkron.certificates.probes import TESTS, Probe
 from algkron.errors import InputError, PoleError, TooLargeError
@@ -16,7 +17,6 @@ from algkron.models.base import Asked, Model
 from algkron.models.facts import COUNT, Fact
 from algkron.models.text import ModelLike, parse_model
 from algkron.models.written import adopted
-from algkron.results import Result
 
 BUDGET = 10**6
 """Ring operations for the Jacobian of a model that `verify` still evaluates."""

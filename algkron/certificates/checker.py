@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from algkron.base.files import PathLike
+from algkron.base.results import Result
 from algkron.certificates import dimension, elementary, face, format, program, solutions, tropical
 from algkron.certificates.audit import audit
 from algkron.certificates.format import Json, require
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
-from algkron.files import PathLike
 from algkron.models.base import Model, noting_facts
 from algkron.models.text import parse_model
 from algkron.observations import observe
-from algkron.results import Result
 from algkron.tables.aliases import TableLike
 
 _KINDS = {

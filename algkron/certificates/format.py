@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
-from algkron import files
+from algkron.base import files
 from algkron.errors import CertificateError, InputError, brief
 from algkron.exact.fields import WordField
 from algkron.exact.modular import WORD

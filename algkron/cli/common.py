@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 
 import click
 
-from algkron import certificates, files, limits, progress
+from algkron import certificates, limits, progress
+from algkron.base import files
 from algkron.errors import AlgkronError, CertificateError, InputError
 from algkron.ideals.generators import Generators
 from algkron.models.base import Model

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 import click
 
-from algkron import inference, typeset
+from algkron import inference
+from algkron.base import typeset
 from algkron.cli import common
 from algkron.cli.marginal import about_data, model_and_table
 from algkron.cli.tables import read_file, table_options

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from algkron import extras, sweeps
+from algkron import sweeps
+from algkron.base import extras
 from algkron.cli import common
 from algkron.errors import InputError
 from algkron.exact import inputs

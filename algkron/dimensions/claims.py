@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, Literal
 
-from algkron import files, progress
+from algkron import progress
+from algkron.base import files
+from algkron.base.results import Result, YesOrNo
 from algkron.certificates.format import Json
 from algkron.dimensions.quantities import OPTIONS, QUANTITIES, Outcome, Stated, read_stated
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.models.base import Model
 from algkron.models.text import names_in_format_1, parse_model
 from algkron.programs.names import NAME, doubts
-from algkron.results import Result, YesOrNo
 
 FORMATS: tuple[Literal[1, 2, 3], ...] = (1, 2, 3)
 """In format 1, a formula's names are taken as they stand, as `xy` or `t²`. Before format 3, the

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Point, Symbol
+from algkron.base.aliases import Point, Symbol
+from algkron.base.results import Result
 from algkron.dimensions.preimages import Preimages, preimages
 from algkron.dimensions.result import Dimension, Status
 from algkron.dimensions.search import dimension, fiber_dimension
@@ -20,7 +21,6 @@ from algkron.exact.sparse import primitive
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
 from algkron.ranks.sampling import find_witness
-from algkron.results import Result
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,13 +10,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from algkron.aliases import Formula, Matrix, Names
+from algkron.base.aliases import Formula, Matrix, Names
+from algkron.base.results import Result
 from algkron.errors import InputError, brief
 from algkron.exact import cones, inputs, integers, simplex
 from algkron.exact.sparse import Sparse
 from algkron.programs import formulas, tokens
 from algkron.programs.expressions import Expression, Operation
-from algkron.results import Result
 
 
 @dataclass(frozen=True, repr=False)

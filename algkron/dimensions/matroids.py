@@ -12,7 +12,8 @@ from typing import Literal
 from flint import fmpz_mat, nmod_mat
 
 from algkron import limits
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
+from algkron.base.results import Result
 from algkron.certificates.systems import cone_map, selected
 from algkron.dimensions.search import Search
 from algkron.elementary.budget import Budget
@@ -26,7 +27,6 @@ from algkron.models.listing import Listing
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.models.written import Written
-from algkron.results import Result
 
 Subset = tuple[int, ...]
 

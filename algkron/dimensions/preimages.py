@@ -9,7 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 from flint import acb
 
-from algkron.aliases import Integer, Symbol
+from algkron.base.aliases import Integer, Symbol
 from algkron.certificates import systems
 from algkron.certificates.elementary import written_out
 from algkron.certificates.enclosures import MOST_BITS, Enclosures, Evaluator, precision

@@ -7,11 +7,11 @@ from importlib import import_module
 from math import prod
 from typing import Any, Literal, NamedTuple
 
+from algkron.base.results import Result
 from algkron.certificates.solutions import INFINITE
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
-from algkron.results import Result
 
 Outcome = Literal["proved", "probable", "refuted", "undecided"]
 Stated = int | str | dict[str, int]

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from algkron.base.results import Bounded
+from algkron.base.typeset import words
 from algkron.certificates.format import Json
 from algkron.models.base import Model
-from algkron.results import Bounded
-from algkron.typeset import words
 
 Status = Literal["proved", "probable", "bounds"]
 Basis = Literal["elementary", "theorem"]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from algkron.aliases import Sizes
+from algkron.base.aliases import Sizes
+from algkron.base.results import Bounded
 from algkron.dimensions.result import Dimension, Status
 from algkron.dimensions.search import dimension
 from algkron.families.hierarchical import independence
 from algkron.models.combinators import mixture
-from algkron.results import Bounded
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from algkron import limits
+from algkron.base.results import Bounded
 from algkron.certificates import format
 from algkron.certificates.format import Json
 from algkron.certificates.tropical import admits_balls, lower_bound, unweighted
@@ -18,7 +19,6 @@ from algkron.exact.modular import random_prime
 from algkron.models.base import Model
 from algkron.models.kronecker import Kronecker
 from algkron.models.text import ModelLike
-from algkron.results import Bounded
 from algkron.tropical.inference import as_kronecker
 from algkron.tropical.search import find_slicing
 from algkron.tropical.theorems import ball_theta, theorem_22

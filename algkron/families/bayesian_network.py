@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from algkron.aliases import Graph, Integer, Sizes, Variable
+from algkron.base.aliases import Graph, Integer, Sizes, Variable
 from algkron.errors import InputError, brief
 from algkron.exact.fields import WordField
 from algkron.models.base import CONTAINERS, EQUIVALENT, Model

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from algkron import limits
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.families.expanded import Expanded, Form, exponents, monomial_count, product

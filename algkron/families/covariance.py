@@ -6,7 +6,7 @@ from math import comb
 
 import numpy as np
 
-from algkron.aliases import Integer, Matrix
+from algkron.base.aliases import Integer, Matrix
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
 from algkron.families.gaussian import Gaussian, read_symmetric, span, spelled_matrices

@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from algkron.aliases import FacetList, Sizes, Variable
+from algkron.base.aliases import FacetList, Sizes, Variable
 from algkron.errors import InputError
 from algkron.models.facts import COUNT, stating
 from algkron.models.hierarchical import Hierarchical

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Graph, Matrix
+from algkron.base.aliases import Graph, Matrix
 from algkron.errors import InputError
 from algkron.exact import inputs, integers
 from algkron.exact.arrays import Operators, RingArray

@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import combinations_with_replacement
 
 from algkron import limits
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.exact import inputs
 from algkron.families.expanded import Expanded, exponents, monomial_count, total
 from algkron.models.base import Model

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray

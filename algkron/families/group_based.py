@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Graph
+from algkron.base.aliases import Graph
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray

@@ -6,7 +6,7 @@ from itertools import combinations
 from math import comb
 
 from algkron import limits
-from algkron.aliases import FacetList, Graph, Integer, Sizes
+from algkron.base.aliases import FacetList, Graph, Integer, Sizes
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.hierarchical import Hierarchical

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from algkron import limits
-from algkron.aliases import Layer
+from algkron.base.aliases import Layer
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.families.hierarchical import independence

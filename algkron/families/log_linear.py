@@ -6,7 +6,7 @@ from math import lcm
 
 import numpy as np
 
-from algkron.aliases import Matrix, Vector
+from algkron.base.aliases import Matrix, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs, integers
 from algkron.models.registry import constructor

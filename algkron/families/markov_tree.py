@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from algkron.aliases import Graph, Integer, Sizes
+from algkron.base.aliases import Graph, Integer, Sizes
 from algkron.errors import InputError, brief
 from algkron.families.bayesian_network import from_edges, node_keys
 from algkron.models.directed import Directed

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from algkron.aliases import Formula, Keyed, Name, Names, Symbolic
+from algkron.base.aliases import Formula, Keyed, Name, Names, Symbolic
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.families.program import checked, coordinate_names

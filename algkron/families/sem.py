@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.families.expanded import Expanded

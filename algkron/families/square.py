@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.exact import inputs
 from algkron.models.registry import constructor
 from algkron.models.states import Product, States

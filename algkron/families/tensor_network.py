@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from algkron import limits
-from algkron.aliases import Integer, Keyed
+from algkron.base.aliases import Integer, Keyed
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.network import Network

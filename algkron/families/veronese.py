@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from algkron import limits
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.registry import constructor

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+from algkron.base.results import Bounded
 from algkron.certificates.format import Json
 from algkron.certificates.systems import QUANTITIES
 from algkron.models.base import Model
-from algkron.results import Bounded
 
 Status = Literal["proved", "probable", "bounds"]
 

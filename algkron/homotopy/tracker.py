@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import progress
-from algkron.cores import cores, threads
+from algkron.base.cores import cores, threads
 from algkron.homotopy.instructions import Code, assemble
 from algkron.homotopy.quotients import lift
 from algkron.programs.derivatives import Copy

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from algkron.aliases import Expr
+from algkron.base.aliases import Expr
+from algkron.base.lazy import Lazy
 from algkron.ideals import rings, text
 from algkron.ideals.rings import Form, Polynomial
 from algkron.ideals.text import Terms
-from algkron.lazy import Lazy
 
 
 class Generators(Lazy[Expr]):

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from algkron.aliases import Expr, Formula, Name, Names, Symbol
+from algkron.base.aliases import Expr, Formula, Name, Names, Symbol
+from algkron.base.results import Result
+from algkron.base.typeset import words
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.ideals import groebner, hilbert, reading, rings, text
@@ -15,8 +17,6 @@ from algkron.ideals.generators import Generators
 from algkron.ideals.hilbert import Series
 from algkron.ideals.rings import Polynomial, moved
 from algkron.programs import tokens
-from algkron.results import Result
-from algkron.typeset import words
 
 _SHOWN = 12  # generators printed in full
 _VARIABLE = "a variable of the ideal"

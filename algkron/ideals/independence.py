@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Graph, Integer, Sizes, Variable
+from algkron.base.aliases import Graph, Integer, Sizes, Variable
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.rings import minors

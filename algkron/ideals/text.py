@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from flint import fmpz
 
+from algkron.base.typeset import words
 from algkron.errors import InputError, brief
 from algkron.programs.names import GREEK
-from algkron.typeset import words
 
 Monomial = tuple[tuple[int, int], ...]
 """Pairs of a variable's position and its exponent."""

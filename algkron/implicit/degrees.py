@@ -10,6 +10,7 @@ from typing import Literal
 from flint import fmpz
 
 from algkron import limits
+from algkron.base.results import Bounded
 from algkron.certificates import degrees, equations, format
 from algkron.certificates.format import Json
 from algkron.dimensions.counts import Counter
@@ -27,7 +28,6 @@ from algkron.models.cone import cone
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.polyhedra import oracle
-from algkron.results import Bounded
 
 _WRITTEN = 12
 _SMALL = 25  # up to this degree, power series are quicker than loading the path tracker

@@ -9,7 +9,8 @@ from math import prod
 from typing import Any, Literal
 
 from algkron import limits
-from algkron.aliases import Keyed, Name, Number, Tensor
+from algkron.base.aliases import Keyed, Name, Number, Tensor
+from algkron.base.results import YesOrNo
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.sparse import largest, primitive
@@ -23,7 +24,6 @@ from algkron.models.cone import cone, is_homogeneous
 from algkron.models.coordinates import coordinates_of
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
-from algkron.results import YesOrNo
 from algkron.toric.binomials import Binomials
 from algkron.toric.moves import Moves
 from algkron.toric.problem import Problem

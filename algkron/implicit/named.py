@@ -8,7 +8,7 @@ from math import comb, factorial
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Axes, Sizes
+from algkron.base.aliases import Axes, Sizes
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.ideals.generators import Generators

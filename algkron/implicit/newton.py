@@ -11,7 +11,8 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Integer, Vector
+from algkron.base.aliases import Integer, Vector
+from algkron.base.results import Result
 from algkron.dimensions.search import dimension
 from algkron.errors import InputError, TooLargeError
 from algkron.exact import inputs, integers, lattices
@@ -25,7 +26,6 @@ from algkron.models.toric import TORUS
 from algkron.polyhedra import hulls, oracle
 from algkron.polyhedra.fans import symmetry_group
 from algkron.polyhedra.hulls import FacetOrbit, Hull, VertexOrbit
-from algkron.results import Result
 
 _LOW = 20  # Past the tropical method's reach, only an equation up to this degree is looked for.
 

@@ -7,7 +7,8 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, Literal
 
-from algkron.aliases import Formula
+from algkron.base.aliases import Formula
+from algkron.base.results import YesOrNo
 from algkron.certificates.equations import MAX_DEGREE
 from algkron.certificates.substitution import Substitution
 from algkron.errors import InputError, PoleError, brief
@@ -18,7 +19,6 @@ from algkron.implicit.kernels import value_at
 from algkron.models.base import Model
 from algkron.models.cone import cone, gradings
 from algkron.models.text import ModelLike, as_model
-from algkron.results import YesOrNo
 
 
 def _read(source: Any, model: Model) -> tuple[Form, int]:

@@ -13,18 +13,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Vector
+from algkron.base.aliases import Vector
+from algkron.base.lazy import Lazy
+from algkron.base.results import Result
 from algkron.dimensions.search import dimension
 from algkron.exact import integers, lattices
 from algkron.implicit.newton import read_weight
-from algkron.lazy import Lazy
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
 from algkron.polyhedra import oracle
 from algkron.polyhedra.fans import Fan, required_units
 from algkron.polyhedra.sums import functionals, independent_tuples, rays_of
 from algkron.polyhedra.words import as_words, refusing_overflow
-from algkron.results import Result
 
 _CHUNK = 20_000  # cones that are tested at once
 

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+from algkron.base.results import Result
 from algkron.errors import InputError, brief
 from algkron.inference.fits import Fit, chi_squared_tail, spelled_p, why_not_chi_squared
-from algkron.results import Result
 
 
 @dataclass(frozen=True, repr=False)

@@ -9,7 +9,8 @@ from typing import Literal, overload
 
 import numpy as np
 
-from algkron.aliases import Integer, Matrix
+from algkron.base.aliases import Integer, Matrix
+from algkron.base.results import Result
 from algkron.certificates.enclosures import Enclosures, Evaluator, Point, precision
 from algkron.certificates.format import Json
 from algkron.dimensions.counts import Counter
@@ -24,7 +25,6 @@ from algkron.inference.degrees import count_critical, likelihood_counter
 from algkron.inference.objectives import Objective, climb, read_objective
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
-from algkron.results import Result
 from algkron.tables.aliases import Frame, TableLike
 
 _APPROACHED = 40  # paths in many digits, past which no further direction is tried

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from algkron.aliases import Integer
+from algkron.base.aliases import Integer
 from algkron.certificates import systems
 from algkron.dimensions.counts import NOTHING, Counter, residues
 from algkron.errors import InputError

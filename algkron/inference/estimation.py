@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from algkron import limits
-from algkron.aliases import Integer, Matrix
+from algkron.base.aliases import Integer, Matrix
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.inference import moments

@@ -10,14 +10,15 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
-from algkron import extras, limits
-from algkron.aliases import Cell
+from algkron import limits
+from algkron.base import extras
+from algkron.base.aliases import Cell
+from algkron.base.results import Result
 from algkron.errors import InputError, brief
 from algkron.exact.precision import rounded, working_precision
 from algkron.models.base import Model
 from algkron.models.states import Product
 from algkron.observations import flat_counts
-from algkron.results import Result
 from algkron.tables.aliases import Frame
 from algkron.tables.sparse import Table
 

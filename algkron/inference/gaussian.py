@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from algkron import extras
+from algkron.base import extras
 from algkron.errors import InputError
 from algkron.inference.determinants import Space, maximise
 from algkron.inference.fits import Fit

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Cell
+from algkron.base.aliases import Cell
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.inference import ascent

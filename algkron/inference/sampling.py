@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from algkron import limits
-from algkron.cores import cores
+from algkron.base.cores import cores
 from algkron.inference.scores import Ordering
 
 T = TypeVar("T")

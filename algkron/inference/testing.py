@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
+from algkron.base.results import Result
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.exact.sparse import distinct_rows
@@ -26,7 +27,6 @@ from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.junction import triangulate
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
-from algkron.results import Result
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 

@@ -14,7 +14,8 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits, progress
-from algkron.aliases import Cell, FacetList
+from algkron.base.aliases import Cell, FacetList
+from algkron.base.results import YesOrNo
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.sparse import distinct_rows
@@ -24,7 +25,6 @@ from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.text import ModelLike, required
 from algkron.models.variables import Face, maximal, read_facets
-from algkron.results import YesOrNo
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 

@@ -14,7 +14,8 @@ from typing import Any, Literal
 import numpy as np
 
 from algkron import limits, progress
-from algkron.aliases import Cell
+from algkron.base.aliases import Cell
+from algkron.base.results import Result
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import lattices, solver
 from algkron.exact.sparse import Sparse
@@ -24,7 +25,6 @@ from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
 from algkron.observations import flat_counts
-from algkron.results import Result
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 

@@ -12,7 +12,8 @@ from typing import Any, Literal
 import numpy as np
 
 from algkron import limits, progress
-from algkron.aliases import Cell, Variable
+from algkron.base.aliases import Cell, Variable
+from algkron.base.results import YesOrNo
 from algkron.certificates import format
 from algkron.certificates.face import Extent, listed_extent, tree_extent
 from algkron.certificates.format import Json
@@ -26,7 +27,6 @@ from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.states import Product, State
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
-from algkron.results import YesOrNo
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.lazy import Lazy
+from algkron.base.lazy import Lazy
+from algkron.base.results import Result
 from algkron.marginal import data, paths
 from algkron.models.text import ModelLike
 from algkron.observations import flat_counts
-from algkron.results import Result
 from algkron.tables.aliases import TableLike
 
 

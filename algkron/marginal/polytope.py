@@ -12,8 +12,11 @@ from typing import Literal
 
 import numpy as np
 
-from algkron import extras, limits, progress
-from algkron.aliases import Variable
+from algkron import limits, progress
+from algkron.base import extras
+from algkron.base.aliases import Variable
+from algkron.base.results import Result
+from algkron.base.typeset import Typeset
 from algkron.errors import MissingExtraError, TooLargeError
 from algkron.exact import cones, inputs, integers, lattices
 from algkron.exact.sparse import Sparse, distinct_rows, primitive
@@ -24,10 +27,8 @@ from algkron.models.toric import Toric
 from algkron.models.variables import Face, Variables, components, maximal
 from algkron.observations import observe
 from algkron.polyhedra.hulls import supporting_rows
-from algkron.results import Result
 from algkron.tables.aliases import TableLike
 from algkron.tables.frames import is_labelled
-from algkron.typeset import Typeset
 
 Kind = Literal["marginal", "cycle", "other"]
 _SHOWN = 40

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import ImmutableMatrix, Point, Symbol
+from algkron.base.aliases import ImmutableMatrix, Point, Symbol
+from algkron.base.typeset import Typeset, words
 from algkron.errors import AlgkronError, InputError, PoleError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
@@ -25,7 +26,6 @@ from algkron.models.facts import CONE, COUNT, Fact, statements
 from algkron.models.listing import Listing, record
 from algkron.models.states import Chosen, Product, States
 from algkron.programs.tokens import name, name_list
-from algkron.typeset import Typeset, words
 
 T = TypeVar("T")
 

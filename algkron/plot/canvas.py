@@ -4,7 +4,7 @@ import io
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
-from algkron import extras
+from algkron.base import extras
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Figure  # type: ignore[import-not-found, unused-ignore]

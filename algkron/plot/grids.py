@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from algkron import extras
+from algkron.base import extras
+from algkron.base.files import PathLike
 from algkron.errors import InputError, brief
-from algkron.files import PathLike
 from algkron.inference.fits import TableFit
 from algkron.marginal.faces import FacialSet
 from algkron.models.states import Product

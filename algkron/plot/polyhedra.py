@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from algkron import extras, implicit, tensors
-from algkron.aliases import Sizes
+from algkron import implicit, tensors
+from algkron.base import extras
+from algkron.base.aliases import Sizes
 from algkron.errors import InputError
 from algkron.implicit import NewtonPolytope
 from algkron.models.text import ModelLike

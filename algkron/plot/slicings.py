@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from algkron.aliases import Rows
+from algkron.base.aliases import Rows
 from algkron.errors import InputError
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.kronecker import Kronecker

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from algkron import extras
-from algkron.aliases import Tensor
+from algkron.base import extras
+from algkron.base.aliases import Tensor
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.plot import canvas

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from algkron import limits
-from algkron.aliases import ImmutableMatrix, Point
+from algkron.base.aliases import ImmutableMatrix, Point
 from algkron.certificates.gauge import freedom
 from algkron.errors import PoleError
 from algkron.exact import inputs

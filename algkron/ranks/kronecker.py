@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from algkron.aliases import ImmutableMatrix, Point
+from algkron.base.aliases import ImmutableMatrix, Point
 from algkron.errors import PoleError
 from algkron.exact.fields import WordField
 from algkron.exact.modular import matmul, primitive_root

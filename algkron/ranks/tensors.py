@@ -7,7 +7,7 @@ from math import prod
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Axes, Tensor, Vector
+from algkron.base.aliases import Axes, Tensor, Vector
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.fields import Rationals

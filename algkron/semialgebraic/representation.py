@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from algkron.aliases import Keyed, Name, Number, Tensor
+from algkron.base.aliases import Keyed, Name, Number, Tensor
+from algkron.base.results import YesOrNo
 from algkron.errors import InputError, TooLargeError
 from algkron.exact import inputs
 from algkron.exact.sparse import primitive
@@ -24,7 +25,6 @@ from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import Toric
 from algkron.observations import flat_counts, observe
-from algkron.results import YesOrNo
 from algkron.semialgebraic import mixtures, quartets, three_bits, toric
 from algkron.semialgebraic.verdicts import Parameters, Verdict
 from algkron.tables.aliases import TableLike

@@ -3,7 +3,8 @@
 import json
 from contextlib import suppress
 
-from algkron import files, progress
+from algkron import progress
+from algkron.base import files
 from algkron.certificates import Claim, verify
 from algkron.certificates.solutions import INFINITE
 from algkron.dimensions.search import dimension, fiber_dimension, less_gauge

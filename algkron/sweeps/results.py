@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, BinaryIO
 
-from algkron import files, typeset
+from algkron.base import files, typeset
 from algkron.errors import InputError, brief
 
 FORMAT = 3

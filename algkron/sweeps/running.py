@@ -10,8 +10,9 @@ from contextlib import ExitStack
 from itertools import islice, product
 from typing import Any, Literal, SupportsIndex, TypeAlias
 
-from algkron import files, limits, progress
-from algkron.cores import cores
+from algkron import limits, progress
+from algkron.base import files
+from algkron.base.cores import cores
 from algkron.errors import AlgkronError, InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterable
 from typing import Literal, Protocol, TypeAlias
 
-from algkron.aliases import Keyed, Number, Tensor, Variable, Word
-from algkron.files import PathLike
+from algkron.base.aliases import Keyed, Number, Tensor, Variable, Word
+from algkron.base.files import PathLike
 from algkron.tables.sparse import Table
 
 

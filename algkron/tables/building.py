@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from algkron.aliases import Sizes, Variable, Words
+from algkron.base.aliases import Sizes, Variable, Words
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.states import Product

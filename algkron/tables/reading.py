@@ -10,8 +10,8 @@ from operator import or_
 from pathlib import Path
 from typing import Any, Literal
 
-from algkron import files
-from algkron.aliases import Variable
+from algkron.base import files
+from algkron.base.aliases import Variable
 from algkron.errors import InputError, brief
 from algkron.tables import delimited, ftables, layouts, workbooks
 from algkron.tables.aliases import Layout, Levels

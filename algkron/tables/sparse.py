@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Cell, Variable
+from algkron.base.aliases import Cell, Variable
+from algkron.base.typeset import Typeset
 from algkron.errors import InputError, brief
 from algkron.exact.sparse import distinct_rows
 from algkron.models.states import Product, State
 from algkron.models.variables import Variables, collection
 from algkron.tables.questions import printed_name
-from algkron.typeset import Typeset
 
 _LISTED = 12  # variables that are printed
 _SPELLED = 4  # variables, and levels of each, up to which the labels are printed too

@@ -4,7 +4,7 @@ from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile, is_zipfile
 
-from algkron import extras, files
+from algkron.base import extras, files
 from algkron.errors import InputError, brief
 from algkron.tables.delimited import Row
 from algkron.tables.questions import DROP_MISSING

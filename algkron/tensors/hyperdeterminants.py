@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq, fmpq_poly, fmpz_mat, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
 
 from algkron import limits
-from algkron.aliases import Sizes, Tensor
+from algkron.base.aliases import Sizes, Tensor
 from algkron.errors import InputError
 from algkron.exact import inputs, integers
 from algkron.exact.inputs import Rational

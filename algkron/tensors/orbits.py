@@ -12,12 +12,12 @@ import numpy as np
 from flint import fmpz_poly
 
 from algkron import limits
-from algkron.aliases import Sizes, Tensor
+from algkron.base.aliases import Sizes, Tensor
+from algkron.base.results import Result
 from algkron.errors import InputError
 from algkron.exact import inputs, lattices
 from algkron.exact.sparse import primitive
 from algkron.models.variables import read_sizes
-from algkron.results import Result
 from algkron.tensors.configurations import are_equivalent
 from algkron.tensors.pencils import Partition, Pencil, companion, conjugate, invariants
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Matrix, Vector
+from algkron.base.aliases import Matrix, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.sparse import primitive

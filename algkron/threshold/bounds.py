@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from algkron import limits
-from algkron.aliases import Expr, Layer
+from algkron.base.aliases import Expr, Layer
 from algkron.exact import inputs
 from algkron.families.kronecker import rbm
 

@@ -10,12 +10,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from algkron import extras, limits, progress
-from algkron.aliases import Words
+from algkron import limits, progress
+from algkron.base import extras
+from algkron.base.aliases import Words
+from algkron.base.results import YesOrNo
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.variables import read_words
-from algkron.results import YesOrNo
 from algkron.threshold import functions
 from algkron.tropical.codes import as_words
 

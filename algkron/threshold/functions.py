@@ -10,13 +10,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from algkron.aliases import Vector
+from algkron.base.aliases import Vector
+from algkron.base.lazy import Lazy
+from algkron.base.results import YesOrNo
 from algkron.errors import InputError, TooLargeError
 from algkron.exact import cones, inputs
 from algkron.exact.sparse import Sparse, primitive
-from algkron.lazy import Lazy
 from algkron.models.states import Product
-from algkron.results import YesOrNo
 
 LISTED_INPUTS = 6  # A truth table then fits in one word.
 

@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Rows, Words
+from algkron.base.aliases import Rows, Words
+from algkron.base.results import YesOrNo
 from algkron.exact import inputs
 from algkron.models.text import ModelLike
 from algkron.models.variables import read_words
-from algkron.results import YesOrNo
 from algkron.threshold.codes import read_code
 from algkron.threshold.functions import cube, strict_solution
 from algkron.tropical.codes import as_words

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Matrix, Rows, Vector
+from algkron.base.aliases import Matrix, Rows, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs, lattices
 from algkron.ideals import Ideal

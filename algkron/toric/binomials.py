@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from math import gcd, prod
 
 from algkron import limits
+from algkron.base.lazy import Lazy
 from algkron.exact.inputs import Rational
 from algkron.ideals import rings
 from algkron.ideals.generators import Generators
 from algkron.ideals.rings import Polynomial
 from algkron.ideals.text import Monomial, Terms
-from algkron.lazy import Lazy
 from algkron.toric.moves import Moves
 
 

@@ -10,10 +10,10 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Matrix
+from algkron.base.aliases import Matrix
+from algkron.base.results import YesOrNo
 from algkron.errors import InputError, brief
 from algkron.exact import lattices
-from algkron.results import YesOrNo
 from algkron.toric import markov, sides
 from algkron.toric.bases import minimal_moves
 from algkron.toric.engine import Engine

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
-from algkron import files, limits
-from algkron.aliases import Matrix
+from algkron import limits
+from algkron.base import files
+from algkron.base.aliases import Matrix
 from algkron.errors import InputError, brief
 from algkron.exact import inputs, lattices
 from algkron.families.hierarchical import hierarchical

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from algkron import limits
+from algkron.base.lazy import Lazy
 from algkron.exact import lattices
 from algkron.exact.sparse import largest
 from algkron.ideals.text import Monomial
-from algkron.lazy import Lazy
 
 
 class Moves(Lazy[tuple[int, ...]]):

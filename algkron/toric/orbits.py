@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from algkron import limits, progress
+from algkron.base.typeset import Typeset
 from algkron.ideals import text
 from algkron.models.facts import SYMMETRIES
 from algkron.models.hierarchical import Hierarchical
 from algkron.toric.moves import Moves
-from algkron.typeset import Typeset
 
 
 @dataclass(frozen=True, repr=False)

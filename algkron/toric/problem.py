@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import Matrix
+from algkron.base.aliases import Matrix
+from algkron.base.files import PathLike
 from algkron.errors import InputError, brief
 from algkron.exact import inputs, lattices
 from algkron.exact.sparse import primitive
-from algkron.files import PathLike
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.kronecker import KRONECKER

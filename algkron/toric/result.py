@@ -9,17 +9,17 @@ from typing import Any, Literal
 
 import numpy as np
 
+from algkron.base.results import Result
+from algkron.base.typeset import words
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.ideals import text
 from algkron.ideals.text import Monomial, Ordering
 from algkron.models.hierarchical import HIERARCHICAL
-from algkron.results import Result
 from algkron.toric import fourti2, sides
 from algkron.toric.binomials import Binomials
 from algkron.toric.moves import Moves
 from algkron.toric.orbits import Orbit, find_orbits
 from algkron.toric.problem import Problem
-from algkron.typeset import words
 
 FORMATS = ("4ti2", *text.FORMATS)
 _SHOWN = 12

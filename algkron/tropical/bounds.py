@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpz, fmpz_poly
 
-from algkron.aliases import Sizes
+from algkron.base.aliases import Sizes
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.states import Product

@@ -13,7 +13,7 @@ import numpy as np
 from flint import fq_default_ctx
 
 from algkron import limits
-from algkron.aliases import Sizes, Word, Words
+from algkron.base.aliases import Sizes, Word, Words
 from algkron.certificates.balls import offsets, overlap
 from algkron.errors import InputError, brief
 from algkron.exact import inputs

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from algkron import limits
-from algkron.aliases import ImmutableMatrix, Rows, Word
+from algkron.base.aliases import ImmutableMatrix, Rows, Word
 from algkron.errors import InputError, brief
 from algkron.exact import inputs, lattices
 from algkron.models.kronecker import KRONECKER, Kronecker

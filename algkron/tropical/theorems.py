@@ -15,7 +15,8 @@ import numpy as np
 from flint import fmpq_mat
 
 from algkron import limits
-from algkron.aliases import Integer, Matrix, Rows, Word, Words
+from algkron.base.aliases import Integer, Matrix, Rows, Word, Words
+from algkron.base.results import Result
 from algkron.certificates import balls
 from algkron.certificates.tropical import admits_balls
 from algkron.errors import InputError, TooLargeError
@@ -26,7 +27,6 @@ from algkron.models.kronecker import Kronecker
 from algkron.models.text import ModelLike, required
 from algkron.models.toric import TORIC
 from algkron.models.variables import read_words
-from algkron.results import Result
 from algkron.tropical import codes
 from algkron.tropical.inference import as_kronecker, read_theta
 

@@ -7,7 +7,7 @@ import time
 import pytest
 from support import ROOT, run
 
-from algkron import files
+from algkron.base import files
 
 OPEN = "mixture(hierarchical([2, 2, 4, 4], '[12][24][3]'), 5)"
 

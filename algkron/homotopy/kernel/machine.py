@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.homotopy.instructions import (
     COPY,
     MINUS,

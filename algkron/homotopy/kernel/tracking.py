@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.homotopy.kernel.lanes import (
     LANES,
     conjugate,

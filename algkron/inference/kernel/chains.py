@@ -5,7 +5,7 @@ Move i adds `steps[starts[i]:starts[i + 1]]` to those `cells`.
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.inference.kernel.lines import draw, extent, ratio, score, uniform
 
 Array = np.ndarray

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.inference import scores
 
 Array = np.ndarray

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.inference.scores import DEVIANCE, PEARSON
 
 Array = np.ndarray

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 
 
 @compiled

@@ -5,7 +5,7 @@ A group is some cases that agree on the cliques so far. Each clique splits the g
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.inference.kernel.lines import draw, score, uniform
 
 Array = np.ndarray

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.polyhedra.kernel.trees import Forest, weight_at
 from algkron.polyhedra.kernel.vectors import make_primitive, slot
 

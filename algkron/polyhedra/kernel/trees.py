@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 from algkron.polyhedra.kernel.vectors import dual, make_primitive, slot
 
 _LEAF, _CANDIDATES, _SAMPLE = 4, 40, 100

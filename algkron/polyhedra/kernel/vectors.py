@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from algkron.compiling import compiled
+from algkron.base.compiling import compiled
 
 LARGEST = 2**30
 """No entry is larger, so that two products add up within a word."""

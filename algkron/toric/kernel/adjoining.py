@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean
 from algkron.toric.kernel import arrays, trie
 from algkron.toric.kernel.bits import ONE, bit, population
 from algkron.toric.moves import Moves

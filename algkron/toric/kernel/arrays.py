@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from algkron import limits
-from algkron.cores import cores, threads
+from algkron.base.cores import cores, threads
 from algkron.exact.sparse import largest
 from algkron.toric.kernel.bits import LARGEST
 from algkron.toric.moves import Moves

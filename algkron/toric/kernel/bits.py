@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from algkron.compiling import inlined
+from algkron.base.compiling import inlined
 
 ZERO, ONE = np.uint64(0), np.uint64(1)
 

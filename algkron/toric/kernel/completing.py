@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from algkron.cores import cores
+from algkron.base.cores import cores
 from algkron.exact.sparse import largest
 from algkron.toric.kernel import arrays, completion, pairs, queue, trie
 from algkron.toric.kernel.arrays import Report, grown, narrow

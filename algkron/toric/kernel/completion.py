@@ -7,7 +7,7 @@ they are few. Otherwise threads share `sift` and `pair_up`, which only read the 
 
 import numpy as np
 
-from algkron.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean
 from algkron.toric.kernel import pairs, queue, reduction, trie
 from algkron.toric.kernel.bits import CROWDED, DONE, FULL, OVERFLOW, PAUSED, UNPAIRED
 from algkron.toric.kernel.reduction import REDUNDANT, TOO_LARGE

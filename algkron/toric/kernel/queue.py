@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algkron.compiling import lean
+from algkron.base.compiling import lean
 
 
 @lean

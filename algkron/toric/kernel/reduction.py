@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algkron.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean
 from algkron.toric.kernel import trie
 from algkron.toric.kernel.bits import ONE, ZERO, bit, lowest
 from algkron.toric.kernel.store import COUNT, INPUT, NODES, THRESHOLDS, Basis, Terms, Work

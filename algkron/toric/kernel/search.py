@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean
 from algkron.toric.kernel import trie
 from algkron.toric.kernel.bits import DONE, FULL, LARGEST, OVERFLOW, PAUSED, ZERO, bit
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algkron.cores import cores
+from algkron.base.cores import cores
 from algkron.toric.kernel import arrays, sums
 from algkron.toric.kernel.arrays import grown
 from algkron.toric.kernel.bits import DONE, FULL, LARGEST, OVERFLOW, UNPAIRED

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean
 from algkron.toric.kernel import queue
 from algkron.toric.kernel.bits import (
     DONE,

@@ -7,7 +7,7 @@ first child, and its first vector plus one. Children are adjacent and in column 
 
 import numpy as np
 
-from algkron.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean
 from algkron.toric.kernel.bits import ONE, ZERO, bit, lowest, population
 
 

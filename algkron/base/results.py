@@ -5,7 +5,7 @@ from dataclasses import fields
 from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from algkron.typeset import Typeset
+from algkron.base.typeset import Typeset
 
 
 class Result(Typeset, ABC):

@@ -13,7 +13,8 @@ from typing import Any
 import numba
 from numba.core import caching, event, serialize
 
-from algkron import files, progress
+from algkron import progress
+from algkron.base import files
 
 
 class _Interrupts(event.Listener):
@@ -71,7 +72,7 @@ def source_digest() -> bytes:
 
     numba's own key covers only the file of a function, and not those of the ones that it calls.
     """
-    root, digest = Path(__file__).parent, hashlib.sha256(numba.__version__.encode())
+    root, digest = Path(__file__).parents[1], hashlib.sha256(numba.__version__.encode())
     for path in sorted(root.rglob("*.py")):
         digest.update(path.relative_to(root).as_posix().encode() + b"\0" + path.read_bytes())
     return digest.digest()

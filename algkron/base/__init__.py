@@ -1,0 +1,1 @@
+"""What every package uses: results, files, budgets, threads and the compiler."""
