@@ -9,8 +9,8 @@ import numpy as np
 from common import isolated, report, report_isolated, seconds
 
 from algkron import facial_set, graphical, table
-from algkron.exact.cones import solve_in_floats
 from algkron.exact.sparse import Sparse
+from algkron.polyhedra.cones import solve_in_floats
 
 
 def grid_cases(rows: int, columns: int, count: int, seed: int) -> np.ndarray:

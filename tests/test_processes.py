@@ -21,7 +21,9 @@ from algkron.callee import constant
 def caller():
     return constant()
 """
-CALLEE = "from algkron.base.compiling import compiled\n\n@compiled\ndef constant():\n    return {}\n"
+CALLEE = (
+    "from algkron.base.compiling import compiled\n\n@compiled\ndef constant():\n    return {}\n"
+)
 
 
 def python(script, **options):

@@ -8,7 +8,7 @@ from algkron import limits
 from algkron.certificates import equations, format
 from algkron.certificates.dimension import lower_bound
 from algkron.certificates.format import Json, require
-from algkron.exact import integers, volumes
+from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS
 from algkron.exact.inputs import integer_array
 from algkron.ideals import groebner, hilbert, images, rings
@@ -19,7 +19,7 @@ from algkron.models.cone import cone
 from algkron.models.monomials import as_toric
 from algkron.models.toric import Toric
 from algkron.models.veronese import SegreVeronese
-from algkron.polyhedra import oracle
+from algkron.polyhedra import oracle, volumes
 
 
 def _product(dimensions: list[int], sizes: list[int]) -> int:

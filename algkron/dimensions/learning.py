@@ -13,8 +13,9 @@ import numpy as np
 from algkron.base.aliases import Formula, Matrix, Names
 from algkron.base.results import Result
 from algkron.errors import InputError, brief
-from algkron.exact import cones, inputs, integers, simplex
+from algkron.exact import inputs, integers
 from algkron.exact.sparse import Sparse
+from algkron.polyhedra import cones, simplex
 from algkron.programs import formulas, tokens
 from algkron.programs.expressions import Expression, Operation
 

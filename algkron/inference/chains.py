@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import progress
-from algkron.exact import solver
 from algkron.exact.sparse import Sparse
 from algkron.inference import moves
 from algkron.inference.sampling import DRAWS, Sample, in_parallel, require_kept, stream
 from algkron.inference.scores import Ordering, score
 from algkron.models.toric import Toric
+from algkron.polyhedra import solver
 
 CHAINS = 8
 BUDGET = 12 * 10**8

@@ -17,7 +17,7 @@ from algkron import limits, progress
 from algkron.base.aliases import Cell
 from algkron.base.results import Result
 from algkron.errors import InputError, TooLargeError, brief
-from algkron.exact import lattices, solver
+from algkron.exact import lattices
 from algkron.exact.sparse import Sparse
 from algkron.marginal import data, paths
 from algkron.models.hierarchical import HIERARCHICAL
@@ -25,6 +25,7 @@ from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
 from algkron.observations import flat_counts
+from algkron.polyhedra import solver
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 

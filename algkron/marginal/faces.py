@@ -18,7 +18,6 @@ from algkron.certificates import format
 from algkron.certificates.face import Extent, listed_extent, tree_extent
 from algkron.certificates.format import Json
 from algkron.errors import InputError, TooLargeError, brief
-from algkron.exact import cones
 from algkron.exact.echelon import Echelon
 from algkron.exact.sparse import Sparse
 from algkron.marginal import data, explanations
@@ -27,6 +26,7 @@ from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.states import Product, State
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
+from algkron.polyhedra import cones
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table
 

@@ -18,7 +18,7 @@ from algkron.base.aliases import Variable
 from algkron.base.results import Result
 from algkron.base.typeset import Typeset
 from algkron.errors import MissingExtraError, TooLargeError
-from algkron.exact import cones, inputs, integers, lattices
+from algkron.exact import inputs, integers, lattices
 from algkron.exact.sparse import Sparse, distinct_rows, primitive
 from algkron.marginal.data import as_toric
 from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
@@ -26,6 +26,7 @@ from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
 from algkron.models.variables import Face, Variables, components, maximal
 from algkron.observations import observe
+from algkron.polyhedra import cones
 from algkron.polyhedra.hulls import supporting_rows
 from algkron.tables.aliases import TableLike
 from algkron.tables.frames import is_labelled

@@ -12,8 +12,9 @@ import numpy as np
 
 from algkron import limits, progress
 from algkron.errors import ConvergenceError
-from algkron.exact import integers, lattices, solver
+from algkron.exact import integers, lattices
 from algkron.exact.sparse import Sparse, largest
+from algkron.polyhedra import solver
 from algkron.polyhedra.arrangement import as_mask, maximal_sets
 from algkron.polyhedra.oracle import Oracle
 from algkron.polyhedra.words import as_words, empty_table, refusing_overflow

@@ -6,11 +6,12 @@ from math import log, prod
 import numpy as np
 
 from algkron import limits
-from algkron.exact import cones, lattices
+from algkron.exact import lattices
 from algkron.exact.sparse import Sparse, largest
 from algkron.ideals import text
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.toric import Toric
+from algkron.polyhedra import cones
 from algkron.semialgebraic.verdicts import Verdict
 from algkron.toric.binomials import Binomials
 from algkron.toric.moves import Moves

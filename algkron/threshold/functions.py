@@ -14,9 +14,10 @@ from algkron.base.aliases import Vector
 from algkron.base.lazy import Lazy
 from algkron.base.results import YesOrNo
 from algkron.errors import InputError, TooLargeError
-from algkron.exact import cones, inputs
+from algkron.exact import inputs
 from algkron.exact.sparse import Sparse, primitive
 from algkron.models.states import Product
+from algkron.polyhedra import cones
 
 LISTED_INPUTS = 6  # A truth table then fits in one word.
 

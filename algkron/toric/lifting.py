@@ -6,9 +6,10 @@ and require one more column at a time.
 
 import numpy as np
 
-from algkron.exact import cones, lattices
+from algkron.exact import lattices
 from algkron.exact.integers import from_flint, to_flint
 from algkron.exact.sparse import Sparse, largest
+from algkron.polyhedra import cones
 from algkron.toric.engine import Engine
 from algkron.toric.moves import Moves
 from algkron.toric.order import REVLEX, Order

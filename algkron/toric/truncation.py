@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import progress
-from algkron.exact import cones, inputs, lattices, solver
+from algkron.exact import inputs, lattices
 from algkron.exact.sparse import Sparse, largest
+from algkron.polyhedra import cones, solver
 from algkron.toric.moves import Moves
 
 

@@ -15,7 +15,8 @@ from scipy.spatial import ConvexHull
 from support import matrices, needs, reference, with_slow
 
 import algkron as ak
-from algkron.exact import integers, lattices, volumes
+from algkron.exact import integers, lattices
+from algkron.polyhedra import volumes
 
 REFERENCE = reference("ideals")
 PERFECT = [case for case in REFERENCE["complete"] if case["model"] != "mps(5)"]

@@ -19,7 +19,8 @@ from support import (
 
 import algkron as ak
 from algkron import marginal
-from algkron.exact import integers, solver
+from algkron.exact import integers
+from algkron.polyhedra import solver
 
 FACES = reference("facial_sets")
 TITANIC = ROOT / "data" / "titanic.csv"

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from support import hierarchical_models, matrices, reference
 
 import algkron as ak
-from algkron.exact import cones, lattices
+from algkron.exact import lattices
 from algkron.exact.sparse import Sparse
+from algkron.polyhedra import cones
 from algkron.toric import engine, markov
 from algkron.toric.problem import Problem
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import limits
-from algkron.exact import simplex, solver
 from algkron.exact.sparse import Sparse, eliminate, kernel_point, largest, primitive
+from algkron.polyhedra import simplex, solver
 
 _SCALES = (1, 2, 12, 720720)  # common denominators worth trying first
 _GRID = 2**20  # a float solution is rounded to this grid before it is corrected exactly
