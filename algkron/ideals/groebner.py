@@ -6,8 +6,9 @@ from math import prod
 from operator import mul
 
 from algkron.errors import TooLargeError
-from algkron.ideals import buchberger, singular
-from algkron.ideals.buchberger import Completion, remainder
+from algkron.ideals import singular
+from algkron.ideals.engine import buchberger
+from algkron.ideals.engine.buchberger import Completion, remainder
 from algkron.ideals.rings import Polynomial, is_homogeneous, ring
 
 __all__ = ["basis", "eliminate", "minimal", "minimal_primes", "radical", "remainder"]

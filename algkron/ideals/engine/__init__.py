@@ -1,0 +1,1 @@
+"""The computation of Gröbner bases."""
