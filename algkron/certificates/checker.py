@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from algkron.base.files import PathLike
 from algkron.base.results import Result
-from algkron.certificates import dimension, elementary, face, format, program, solutions, tropical
+from algkron.certificates import dimension, face, format, program, solutions, tropical
 from algkron.certificates.audit import audit
 from algkron.certificates.format import Json, require
+from algkron.certificates.rules import elementary
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.models.base import Model, noting_facts
 from algkron.models.text import parse_model

@@ -5,9 +5,10 @@ from math import factorial, prod
 import numpy as np
 
 from algkron import limits
-from algkron.certificates import equations, format
+from algkron.certificates import format
 from algkron.certificates.dimension import lower_bound
 from algkron.certificates.format import Json, require
+from algkron.certificates.rules import equations
 from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS
 from algkron.exact.inputs import integer_array

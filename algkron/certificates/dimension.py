@@ -6,7 +6,7 @@ from typing import Any
 
 from algkron.certificates import format
 from algkron.certificates.format import Json, require
-from algkron.certificates.rules import RULES, Rule
+from algkron.certificates.rules.table import RULES, Rule
 from algkron.errors import brief
 from algkron.models.base import Model
 

@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from algkron.certificates import cuts, flattening, gauge
 from algkron.certificates.rank import rank
+from algkron.certificates.rules import cuts, flattening, gauge
 from algkron.errors import TooLargeError
 from algkron.exact.fields import WordField
 from algkron.exact.modular import matmul, random_prime

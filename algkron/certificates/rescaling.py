@@ -7,7 +7,7 @@ parameters that multiply a point by a number are no rescaled ones, and so are pa
 
 from contextlib import suppress
 
-from algkron.certificates.elementary import written_out
+from algkron.certificates.rules.elementary import written_out
 from algkron.errors import TooLargeError
 from algkron.models.base import Model
 from algkron.models.facts import CONE

@@ -10,10 +10,11 @@ from fractions import Fraction
 from typing import Any
 
 from algkron import limits
-from algkron.certificates import degrees, elementary, format, systems
+from algkron.certificates import degrees, format, systems
 from algkron.certificates.dimension import upper_bound
 from algkron.certificates.enclosures import MOST_BITS, Datum, Enclosures, Point, apart
 from algkron.certificates.format import Json, require
+from algkron.certificates.rules import elementary
 from algkron.certificates.systems import QUANTITIES, System
 from algkron.errors import brief
 from algkron.models.base import Model

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from flint import nmod_mat
 
-from algkron.certificates import gauge
+from algkron.certificates.rules import gauge
 from algkron.errors import PoleError
 from algkron.exact import lattices
 from algkron.exact.fields import WordField

@@ -16,8 +16,8 @@ from math import isqrt
 import numpy as np
 
 from algkron import limits
-from algkron.certificates.elementary import written_out
 from algkron.certificates.rescaling import has_own_scale, rescales
+from algkron.certificates.rules.elementary import written_out
 from algkron.errors import InputError, PoleError, TooLargeError
 from algkron.exact import inputs, lattices
 from algkron.exact.fields import WordField

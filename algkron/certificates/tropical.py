@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from algkron import limits
-from algkron.certificates import balls, dimension, format
+from algkron.certificates import dimension, format
 from algkron.certificates.format import Json, require
 from algkron.certificates.rank import rank
+from algkron.certificates.rules import balls
 from algkron.errors import CertificateError, brief
 from algkron.exact import lattices
 from algkron.exact.fields import WordField

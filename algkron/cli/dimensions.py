@@ -7,6 +7,7 @@ from typing import Any, Literal
 import click
 
 from algkron import certificates
+from algkron.certificates.standalone import elementary_checker
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
 from algkron.dimensions.claims import check_claims
@@ -75,7 +76,7 @@ def verify(file: str, table: str | None, as_json: bool, **options: Any) -> None:
 @click.command("checker")
 def checker() -> None:
     """Print the checker of elementary certificates: one file of plain Python."""
-    click.echo(inspect.getsource(certificates.standalone), nl=False)
+    click.echo(inspect.getsource(elementary_checker), nl=False)
 
 
 @common.command("check")

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from algkron.certificates import cuts
-from algkron.certificates.flattening import forms, unweighted
 from algkron.certificates.format import Json
+from algkron.certificates.rules import cuts
+from algkron.certificates.rules.flattening import forms, unweighted
 from algkron.errors import PoleError, TooLargeError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField

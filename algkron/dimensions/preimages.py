@@ -11,10 +11,10 @@ from flint import acb
 
 from algkron.base.aliases import Integer, Symbol
 from algkron.certificates import systems
-from algkron.certificates.elementary import written_out
 from algkron.certificates.enclosures import MOST_BITS, Enclosures, Evaluator, precision
 from algkron.certificates.format import Json
 from algkron.certificates.rescaling import rescales
+from algkron.certificates.rules.elementary import written_out
 from algkron.dimensions.counts import NOTHING, Counter, residues
 from algkron.errors import TooLargeError
 from algkron.exact import inputs

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from algkron.certificates import coarsening, elementary, format
+from algkron.certificates import format
 from algkron.certificates.format import Json
-from algkron.certificates.rules import Effort
+from algkron.certificates.rules import coarsening, elementary
+from algkron.certificates.rules.table import Effort
 from algkron.dimensions import flattenings, flows
 from algkron.elementary.budget import Budget
 from algkron.elementary.search import BUDGET, proposals

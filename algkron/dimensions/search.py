@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from algkron import limits
-from algkron.certificates import balls, elementary, format
+from algkron.certificates import format
 from algkron.certificates.dimension import lower_bound, upper_bound
 from algkron.certificates.format import Json
 from algkron.certificates.rescaling import has_own_scale
-from algkron.certificates.rules import RULES, Effort
+from algkron.certificates.rules import balls, elementary
+from algkron.certificates.rules.table import RULES, Effort
 from algkron.dimensions.proposals import PROPOSALS, Task
 from algkron.dimensions.result import Basis, Dimension, Status
 from algkron.elementary.budget import Budget

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import limits
-from algkron.certificates import equations
 from algkron.certificates.format import Json
+from algkron.certificates.rules import equations
 from algkron.dimensions.counts import Counter
 from algkron.dimensions.search import Bound
 from algkron.errors import ConvergenceError, PoleError, TooLargeError

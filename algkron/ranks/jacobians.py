@@ -8,7 +8,7 @@ from typing import Any
 
 from algkron import limits
 from algkron.base.aliases import ImmutableMatrix, Point
-from algkron.certificates.gauge import freedom
+from algkron.certificates.rules.gauge import freedom
 from algkron.errors import PoleError
 from algkron.exact import inputs
 from algkron.exact.echelon import PRIME_BITS, Echelon

@@ -14,7 +14,7 @@ from flint import fq_default_ctx
 
 from algkron import limits
 from algkron.base.aliases import Sizes, Word, Words
-from algkron.certificates.balls import offsets, overlap
+from algkron.certificates.rules.balls import offsets, overlap
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.families.hierarchical import interaction

@@ -17,7 +17,7 @@ from flint import fmpq_mat
 from algkron import limits
 from algkron.base.aliases import Integer, Matrix, Rows, Word, Words
 from algkron.base.results import Result
-from algkron.certificates import balls
+from algkron.certificates.rules import balls
 from algkron.certificates.tropical import admits_balls
 from algkron.errors import InputError, TooLargeError
 from algkron.exact import inputs, integers, lattices

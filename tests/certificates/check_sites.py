@@ -53,7 +53,10 @@ def pattern(message):
 
 def _path(file):
     """A bare name is a file of the checker, and any other starts at the package."""
-    return PACKAGE / file if "/" in file else PACKAGE / "certificates" / file
+    if "/" in file:
+        return PACKAGE / file
+    (path,) = (PACKAGE / "certificates").rglob(file)
+    return path
 
 
 @cache
@@ -98,9 +101,8 @@ def checks():
     """Return every check, with its edit."""
     found = []
     for path in sorted((PACKAGE / "certificates").rglob("*.py")):
-        file = path.relative_to(PACKAGE).as_posix()
-        file = path.name if file.count("/") == 1 else file
-        found += checks_in(file, _tree(file))
+        if path.name != "__init__.py":
+            found += checks_in(path.name, _tree(path.name))
     for file in RELIED_ON:
         found += checks_in(file, _tree(file), "InputError")
     names = [check for check, _ in found]

@@ -13,7 +13,7 @@ from unittest.mock import patch
 import flint
 
 import algkron as ak
-from algkron.certificates import standalone
+from algkron.certificates.standalone import elementary_checker as standalone
 
 ELEMENTARY = [
     "parametrization(['a*c', 'a*d', 'b*c', 'b*d'])",

@@ -902,7 +902,7 @@ def bound(n):
 
 
 ELSEWHERE = (
-    "standalone.py",
+    "elementary_checker.py",
     "elementary.py",
     "solutions.py",
     "enclosures.py",

@@ -14,10 +14,10 @@ from click.testing import CliRunner
 from mutations import true_dimension, unaudited
 
 import algkron as ak
-from algkron.certificates import standalone
+from algkron.certificates.standalone import elementary_checker as standalone
 from algkron.cli import main
 
-FILE = "standalone.py"
+FILE = "elementary_checker.py"
 COUNT = {"rule": "count"}
 X, SQUARE = ([], [0]), ([["^", 0, 2]], [1])
 UNIT = [[1]]  # the polynomial 1

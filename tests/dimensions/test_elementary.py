@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 from support import ROOT, slow_dimension, with_slow
 
 import algkron as ak
-from algkron.certificates import elementary, format, standalone
+from algkron.certificates import format
+from algkron.certificates.rules import elementary
+from algkron.certificates.standalone import elementary_checker as standalone
 from algkron.elementary import circuits, equations, flattenings, slices
 from algkron.elementary.budget import Budget
 from algkron.elementary.cones import Cone

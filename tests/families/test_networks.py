@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from support import ROOT, network_models, reference, slow_dimension, sympy_jacobian, tensor_networks
 
 import algkron as ak
-from algkron.certificates import gauge
+from algkron.certificates.rules import gauge
 from algkron.dimensions import generic_rank, rlct_monomial, rlct_reduced_rank
 from algkron.exact.fields import WordField
 from algkron.models.base import CONTAINERS

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import algkron as ak
 from algkron import progress
-from algkron.certificates.elementary import written_out
 from algkron.certificates.enclosures import Evaluator, ball, precision
+from algkron.certificates.rules.elementary import written_out
 from algkron.homotopy.tracker import Numeric, Tracker, normal
 from algkron.programs import inverse
 from algkron.programs.derivatives import Copy, with_jacobian

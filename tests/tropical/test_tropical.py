@@ -11,7 +11,8 @@ from support import ROOT, hidden_models, hierarchical_models, kronecker_models, 
 
 import algkron as ak
 from algkron import tropical
-from algkron.certificates import balls, load
+from algkron.certificates import load
+from algkron.certificates.rules import balls
 
 
 @given(kronecker_models, st.randoms())

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import Flag, auto
 from typing import Literal, NamedTuple
 
-from algkron.certificates import (
+from algkron.certificates.rules import (
     balls,
     bottleneck,
     coarsening,

@@ -9,7 +9,7 @@ import numpy as np
 
 from algkron.certificates import format
 from algkron.certificates.format import Json, require
-from algkron.certificates.symbolic import symbolic_jacobian
+from algkron.certificates.rules.symbolic import symbolic_jacobian
 from algkron.models.base import Model
 
 

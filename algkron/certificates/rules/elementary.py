@@ -1,11 +1,12 @@
-"""The elementary rules, which `standalone.py` checks on a program. Here that is tied to a model."""
+"""The elementary rules, which `elementary_checker.py` checks on a program. Here that is tied to a model."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from algkron import limits
-from algkron.certificates import format, program, standalone
+from algkron.certificates import format, program
 from algkron.certificates.format import Json, require
+from algkron.certificates.standalone import elementary_checker as standalone
 from algkron.errors import CertificateError, TooLargeError
 from algkron.models.base import Model
 from algkron.models.caching import per_object

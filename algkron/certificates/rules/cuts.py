@@ -11,8 +11,8 @@ from math import prod
 import numpy as np
 
 from algkron.certificates import format
-from algkron.certificates.flattening import codimension
 from algkron.certificates.format import Json
+from algkron.certificates.rules.flattening import codimension
 from algkron.errors import CertificateError
 from algkron.models.base import Model
 from algkron.models.network import NETWORK, Network

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from algkron.certificates import format
 from algkron.certificates.format import Json
-from algkron.certificates.separation import sides
+from algkron.certificates.rules.separation import sides
 from algkron.errors import CertificateError
 from algkron.families.hierarchical import hierarchical
 from algkron.models.base import Model
