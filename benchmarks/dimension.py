@@ -11,7 +11,7 @@ from common import macaulay2, report, report_isolated, seconds
 from flint import nmod_mat
 
 from algkron import dimension, from_function, jacobian_rank, rbm, verify
-from algkron.dimensions.search import Search
+from algkron.bounds.search import Search
 from algkron.programs import inverse
 
 ORDER, PRIME = 4000, 1048573

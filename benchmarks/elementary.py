@@ -9,7 +9,7 @@ from random import Random
 from common import report, seconds
 
 from algkron import dimension, parse_model
-from algkron.dimensions.search import Search
+from algkron.bounds.search import Search
 
 HEADLINES = [
     "mixture(grassmannian(3, 7), 3)",

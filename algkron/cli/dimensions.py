@@ -7,11 +7,11 @@ from typing import Any, Literal
 import click
 
 from algkron import certificates
+from algkron.bounds.search import METHODS, dimension
 from algkron.certificates.standalone import elementary_checker
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
 from algkron.dimensions.claims import check_claims
-from algkron.dimensions.search import METHODS, dimension
 from algkron.dimensions.tropical import tropical_dimension
 from algkron.observations import options_of
 from algkron.sweeps.checking import is_sweep, verify_sweep

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from algkron.bounds.search import Bound, Search
 from algkron.certificates import format, solutions, systems
 from algkron.certificates.enclosures import Datum
 from algkron.certificates.format import Json
-from algkron.dimensions.search import Bound, Search
 from algkron.errors import PoleError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField

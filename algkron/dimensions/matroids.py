@@ -14,10 +14,10 @@ from flint import fmpz_mat, nmod_mat
 from algkron import limits
 from algkron.base.aliases import Integer
 from algkron.base.results import Result
+from algkron.bounds.search import Search
+from algkron.bounds.upper.elementary.budget import Budget
+from algkron.bounds.upper.elementary.search import BUDGET
 from algkron.certificates.systems import cone_map, selected
-from algkron.dimensions.search import Search
-from algkron.elementary.budget import Budget
-from algkron.elementary.search import BUDGET
 from algkron.errors import InputError, PoleError, TooLargeError
 from algkron.exact import inputs, lattices
 from algkron.exact.fields import prime_field

@@ -8,10 +8,10 @@ from typing import Literal
 
 from algkron import limits
 from algkron.base.results import Bounded
+from algkron.bounds.search import Bound, Search
 from algkron.certificates import format
 from algkron.certificates.format import Json
 from algkron.certificates.tropical import admits_balls, lower_bound, unweighted
-from algkron.dimensions.search import Bound, Search
 from algkron.errors import TooLargeError
 from algkron.exact import inputs
 from algkron.exact.echelon import PRIME_BITS

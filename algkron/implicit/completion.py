@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import limits
+from algkron.bounds.search import Bound
 from algkron.certificates.format import Json
 from algkron.certificates.rules import equations
 from algkron.dimensions.counts import Counter
-from algkron.dimensions.search import Bound
 from algkron.errors import ConvergenceError, PoleError, TooLargeError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField

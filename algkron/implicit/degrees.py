@@ -11,11 +11,11 @@ from flint import fmpz
 
 from algkron import limits
 from algkron.base.results import Bounded
+from algkron.bounds.search import Search
 from algkron.certificates import degrees, format
 from algkron.certificates.format import Json
 from algkron.certificates.rules import equations
 from algkron.dimensions.counts import Counter
-from algkron.dimensions.search import Search
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.exact import inputs
 from algkron.homotopy.result import Count

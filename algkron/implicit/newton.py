@@ -13,7 +13,7 @@ import numpy as np
 from algkron import limits
 from algkron.base.aliases import Integer, Vector
 from algkron.base.results import Result
-from algkron.dimensions.search import dimension
+from algkron.bounds.search import dimension
 from algkron.errors import InputError, TooLargeError
 from algkron.exact import inputs, integers, lattices
 from algkron.exact.sparse import primitive

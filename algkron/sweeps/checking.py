@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from algkron import progress
 from algkron.base import files
+from algkron.bounds.search import dimension, fiber_dimension, less_gauge
 from algkron.certificates import Claim, verify
 from algkron.certificates.solutions import INFINITE
-from algkron.dimensions.search import dimension, fiber_dimension, less_gauge
 from algkron.errors import CertificateError, InputError
 from algkron.exact import inputs
 from algkron.models.base import Model

@@ -14,11 +14,11 @@ from algkron import limits, progress
 from algkron.base import extras
 from algkron.base.aliases import Words
 from algkron.base.results import YesOrNo
+from algkron.bounds.lower.codes import as_words
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.variables import read_words
 from algkron.threshold import functions
-from algkron.tropical.codes import as_words
 
 _ENUMERATED = 5  # inputs up to which every function is tried
 _TESTS = 5 * 10**9  # tests of a function against a block before SAT takes over

@@ -13,6 +13,7 @@ import numpy as np
 from algkron import limits
 from algkron.base.aliases import Keyed, Number, Sizes, Tensor, Word, Words
 from algkron.base.results import Result
+from algkron.bounds.lower.codes import as_words, minimum_distance
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.families.kronecker import rbm
@@ -21,7 +22,6 @@ from algkron.models.states import Product, State
 from algkron.models.variables import read_sizes, read_words
 from algkron.threshold.codes import read_code, realisations
 from algkron.threshold.functions import signed_inputs, strict_solution
-from algkron.tropical.codes import as_words, minimum_distance
 
 _REALISATIONS = 200
 

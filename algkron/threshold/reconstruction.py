@@ -10,12 +10,12 @@ import numpy as np
 from algkron import limits
 from algkron.base.aliases import Rows, Words
 from algkron.base.results import YesOrNo
+from algkron.bounds.lower.codes import as_words
 from algkron.exact import inputs
 from algkron.models.text import ModelLike
 from algkron.models.variables import read_words
 from algkron.threshold.codes import read_code
 from algkron.threshold.functions import cube, strict_solution
-from algkron.tropical.codes import as_words
 from algkron.tropical.inference import as_kronecker, inference_function
 
 

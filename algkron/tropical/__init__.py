@@ -1,12 +1,12 @@
 """Inference functions, slicings, codes, and the constructions of Montúfar and Morton."""
 
-from algkron.tropical.bounds import (
+from algkron.bounds.lower.code_sizes import (
     balls_in_ball,
     gilbert_varshamov,
     gilbert_varshamov_linear,
     sphere_packing,
 )
-from algkron.tropical.codes import (
+from algkron.bounds.lower.codes import (
     ball,
     covering,
     greedy_code,

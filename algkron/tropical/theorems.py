@@ -5,9 +5,7 @@ The scores are the corrected ones that the manual lists; the printed ones fail.
 
 from __future__ import annotations
 
-import random
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,9 +15,11 @@ from flint import fmpq_mat
 from algkron import limits
 from algkron.base.aliases import Integer, Matrix, Rows, Word, Words
 from algkron.base.results import Result
+from algkron.bounds.lower import codes
+from algkron.bounds.lower.balls import best_balls
 from algkron.certificates.rules import balls
 from algkron.certificates.tropical import admits_balls
-from algkron.errors import InputError, TooLargeError
+from algkron.errors import InputError
 from algkron.exact import inputs, integers, lattices
 from algkron.families.veronese import veronese
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
@@ -27,7 +27,6 @@ from algkron.models.kronecker import Kronecker
 from algkron.models.text import ModelLike, required
 from algkron.models.toric import TORIC
 from algkron.models.variables import read_words
-from algkron.tropical import codes
 from algkron.tropical.inference import as_kronecker, read_theta
 
 IntegerRows = tuple[tuple[int, ...], ...]
@@ -81,21 +80,6 @@ def _affine(visible: Hierarchical, constant: int, slope: int, centre: np.ndarray
         elif len(face) == 1:
             row[rows.start : rows.stop] = -slope
     return row
-
-
-def best_balls(
-    visible: Hierarchical, count: int, rng: random.Random
-) -> tuple[np.ndarray, int, bool]:
-    """Return up to `count` centres, the size of their union of balls, and if it is disjoint."""
-    centres = codes.pack(visible, count, rng)
-    best = centres, len(centres) * visible.rank, True
-    if len(centres) < count and best[1] < visible.size:
-        with suppress(TooLargeError):
-            centres = codes.cover(visible, count)
-            best = max(
-                best, (centres, balls.union_size(visible, centres), False), key=lambda b: b[1]
-            )
-    return best
 
 
 def _centres(model: Kronecker, given: Any, seed: Any) -> np.ndarray | str:

@@ -186,8 +186,8 @@ def test_a_count_past_the_limit_gives_its_lower_bound():
 
 
 def test_no_count_is_proved_without_the_dimension(monkeypatch):
-    monkeypatch.setattr("algkron.dimensions.search.BUDGET", 0)
-    monkeypatch.setattr("algkron.dimensions.proposals._gave_up_early", lambda task: False)
+    monkeypatch.setattr("algkron.bounds.search.BUDGET", 0)
+    monkeypatch.setattr("algkron.bounds.upper.proposals._gave_up_early", lambda task: False)
     result = ak.ed_degree("parametrization(['a + b^2', '(a + b^2)^2'])")
     assert (result.value, result.lower, result.status) == (3, 0, "probable")
 

@@ -10,10 +10,10 @@ from operator import or_
 import numpy as np
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
-from algkron.elementary import residues
-from algkron.elementary.budget import Budget, Spent
-from algkron.elementary.relaxation import Relaxation
-from algkron.elementary.residues import FIELD, PRIME
+from algkron.bounds.upper.elementary import residues
+from algkron.bounds.upper.elementary.budget import Budget, Spent
+from algkron.bounds.upper.elementary.relaxation import Relaxation
+from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.exact.inputs import Rational
 from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT
 

@@ -7,15 +7,15 @@ from contextlib import suppress
 import numpy as np
 
 from algkron import progress
+from algkron.bounds.upper.elementary.budget import Budget
+from algkron.bounds.upper.elementary.circuits import by_circuits
+from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.equations import by_equations
+from algkron.bounds.upper.elementary.flattenings import by_ranks
+from algkron.bounds.upper.elementary.relaxation import Loosening, Relaxation
+from algkron.bounds.upper.elementary.residues import PRIME
+from algkron.bounds.upper.elementary.slices import by_gauge, by_slice
 from algkron.certificates.format import Json
-from algkron.elementary.budget import Budget
-from algkron.elementary.circuits import by_circuits
-from algkron.elementary.cones import Cone
-from algkron.elementary.equations import by_equations
-from algkron.elementary.flattenings import by_ranks
-from algkron.elementary.relaxation import Loosening, Relaxation
-from algkron.elementary.residues import PRIME
-from algkron.elementary.slices import by_gauge, by_slice
 from algkron.errors import PoleError
 from algkron.programs.program import Program
 

@@ -11,12 +11,12 @@ from itertools import combinations
 
 import numpy as np
 
+from algkron.bounds.upper.elementary import kernels, residues
+from algkron.bounds.upper.elementary.budget import Budget
+from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.kernels import Terms
+from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.certificates.format import Json
-from algkron.elementary import kernels, residues
-from algkron.elementary.budget import Budget
-from algkron.elementary.cones import Cone
-from algkron.elementary.kernels import Terms
-from algkron.elementary.residues import FIELD, PRIME
 
 _POINTS = 700  # exponents, past which their differences are too many
 _SHIFTS = 30  # the most frequent differences, which are tried in block matrices

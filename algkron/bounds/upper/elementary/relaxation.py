@@ -5,9 +5,9 @@ from math import isqrt
 
 import numpy as np
 
-from algkron.elementary import residues
-from algkron.elementary.budget import Budget, Spent
-from algkron.elementary.residues import FIELD, PRIME
+from algkron.bounds.upper.elementary import residues
+from algkron.bounds.upper.elementary.budget import Budget, Spent
+from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.errors import PoleError
 from algkron.exact import lattices
 from algkron.exact.fields import residue

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from algkron.bounds.upper.elementary import kernels, residues, slices
+from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.kernels import Vector
+from algkron.bounds.upper.elementary.residues import FIELD
 from algkron.certificates.format import Json
-from algkron.elementary import kernels, residues, slices
-from algkron.elementary.cones import Cone
-from algkron.elementary.kernels import Vector
-from algkron.elementary.residues import FIELD
 
 _SHARE = 0.9  # of the rank; a longer circuit is no easier than the whole kernel
 

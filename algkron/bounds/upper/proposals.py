@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from algkron.bounds.upper import flattenings, flows
+from algkron.bounds.upper.elementary.budget import Budget
+from algkron.bounds.upper.elementary.search import BUDGET, proposals
 from algkron.certificates import format
 from algkron.certificates.format import Json
 from algkron.certificates.rules import coarsening, elementary
 from algkron.certificates.rules.table import Effort
-from algkron.dimensions import flattenings, flows
-from algkron.elementary.budget import Budget
-from algkron.elementary.search import BUDGET, proposals
 from algkron.errors import TooLargeError
 from algkron.exact.echelon import PRIME_BITS
 from algkron.exact.fields import WordField

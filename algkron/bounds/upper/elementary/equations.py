@@ -7,10 +7,10 @@ from math import comb, prod
 
 import numpy as np
 
+from algkron.bounds.upper.elementary import residues
+from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.certificates.format import Json
-from algkron.elementary import residues
-from algkron.elementary.cones import Cone
-from algkron.elementary.residues import FIELD, PRIME
 
 _DEGREES = range(1, 5)
 _GROUP = 400  # monomials of one weight, past which they are passed over

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from algkron.bounds.upper.elementary import kernels, residues
+from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.kernels import Terms, Vector
+from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.certificates.format import Json
-from algkron.elementary import kernels, residues
-from algkron.elementary.cones import Cone
-from algkron.elementary.kernels import Terms, Vector
-from algkron.elementary.residues import FIELD, PRIME
 
 _COVECTORS = 6  # random combinations of the coordinates that a field must keep in their span
 _FEW, _MOST = 8, 120  # points beyond the span's dimension, for small groups and for any

@@ -6,16 +6,17 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from algkron import limits
+from algkron.bounds.lower.balls import best_balls
+from algkron.bounds.result import Basis, Dimension, Status
+from algkron.bounds.upper.elementary.budget import Budget
+from algkron.bounds.upper.elementary.search import BUDGET, relaxed_by
+from algkron.bounds.upper.proposals import PROPOSALS, Task
 from algkron.certificates import format
 from algkron.certificates.dimension import lower_bound, upper_bound
 from algkron.certificates.format import Json
 from algkron.certificates.rescaling import has_own_scale
 from algkron.certificates.rules import balls, elementary
 from algkron.certificates.rules.table import RULES, Effort
-from algkron.dimensions.proposals import PROPOSALS, Task
-from algkron.dimensions.result import Basis, Dimension, Status
-from algkron.elementary.budget import Budget
-from algkron.elementary.search import BUDGET, relaxed_by
 from algkron.errors import CertificateError, InputError, PoleError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
@@ -25,7 +26,6 @@ from algkron.models.text import ModelLike, as_model
 from algkron.models.written import LISTING
 from algkron.ranks import generic
 from algkron.ranks.sampling import find_witness
-from algkron.tropical.theorems import best_balls
 
 METHODS = ("auto", "jacobian")
 _DIRECT = 1000  # Up to this dimension a Jacobian is quick, and rests on less theory than balls.

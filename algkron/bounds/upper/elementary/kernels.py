@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
-from algkron.elementary import residues
-from algkron.elementary.budget import Budget, Spent
-from algkron.elementary.cones import monomials
-from algkron.elementary.residues import FIELD, PRIME
+from algkron.bounds.upper.elementary import residues
+from algkron.bounds.upper.elementary.budget import Budget, Spent
+from algkron.bounds.upper.elementary.cones import monomials
+from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 
 _SHORTER, _LONGER = 400, 3000  # terms in a gcd, which could not be interrupted if it ran long
 

@@ -14,6 +14,7 @@ from flint import fq_default_ctx
 
 from algkron import limits
 from algkron.base.aliases import Sizes, Word, Words
+from algkron.bounds.lower.code_sizes import prime_power
 from algkron.certificates.rules.balls import offsets, overlap
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
@@ -22,7 +23,6 @@ from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.states import Product, State
 from algkron.models.text import ModelLike, required
 from algkron.models.variables import maximal, read_words
-from algkron.tropical.bounds import prime_power
 
 _LISTED = 2**18  # states up to which a greedy search marks each one
 _LARGEST_FIELD = 64

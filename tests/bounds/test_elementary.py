@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from support import ROOT, slow_dimension, with_slow
 
 import algkron as ak
+from algkron.bounds.upper.elementary import circuits, equations, flattenings, slices
+from algkron.bounds.upper.elementary.budget import Budget
+from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.relaxation import Relaxation
+from algkron.bounds.upper.elementary.search import relaxed_by
 from algkron.certificates import format
 from algkron.certificates.rules import elementary
 from algkron.certificates.standalone import elementary_checker as standalone
-from algkron.elementary import circuits, equations, flattenings, slices
-from algkron.elementary.budget import Budget
-from algkron.elementary.cones import Cone
-from algkron.elementary.relaxation import Relaxation
-from algkron.elementary.search import relaxed_by
 
 REFERENCE = json.loads((ROOT / "tests" / "reference" / "families.json").read_text())
 CASES = REFERENCE["cases"] + REFERENCE["composed"]

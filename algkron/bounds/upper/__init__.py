@@ -1,0 +1,1 @@
+"""Upper bounds, from a family's facts and from the elementary rules."""
