@@ -14,7 +14,7 @@ from algkron.certificates.rules import elementary
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.models.base import Model, noting_facts
 from algkron.models.text import parse_model
-from algkron.observations import observe
+from algkron.observations.discrete import observe
 from algkron.tables.aliases import TableLike
 
 _KINDS = {

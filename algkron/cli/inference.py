@@ -14,7 +14,7 @@ from algkron.errors import InputError
 from algkron.inference.scores import KINDS
 from algkron.models.base import Model
 from algkron.models.text import parse_model
-from algkron.observations import flat_counts, observe, options_of
+from algkron.observations.discrete import flat_counts, observe, options_of
 from algkron.tables.sparse import Table
 
 _FIELDS = ("status", "deviance", "pearson", "df", "p_value", "log_likelihood", "aic", "bic")

@@ -6,7 +6,6 @@ from algkron import limits
 from algkron.base.aliases import Integer, Matrix
 from algkron.errors import InputError
 from algkron.exact import inputs
-from algkron.inference import moments
 from algkron.inference.forms import form_of
 from algkron.inference.gaussian import GaussianFit, fit_gaussian
 from algkron.inference.hidden import LocalFit, fit_hidden
@@ -17,7 +16,8 @@ from algkron.models.concentration import CONCENTRATIONS
 from algkron.models.directed import CONDITIONALS
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
-from algkron.observations import observe
+from algkron.observations import gaussian as moments
+from algkron.observations.discrete import observe
 from algkron.tables.aliases import Frame, TableLike
 
 

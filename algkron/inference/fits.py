@@ -18,7 +18,7 @@ from algkron.errors import InputError, brief
 from algkron.exact.precision import rounded, working_precision
 from algkron.models.base import Model
 from algkron.models.states import Product
-from algkron.observations import flat_counts
+from algkron.observations.discrete import flat_counts
 from algkron.tables.aliases import Frame
 from algkron.tables.sparse import Table
 

@@ -13,9 +13,9 @@ from algkron.base import extras
 from algkron.errors import InputError
 from algkron.inference.determinants import Space, maximise
 from algkron.inference.fits import Fit
-from algkron.inference.moments import Sample
 from algkron.models.base import Model
 from algkron.models.concentration import Concentrations
+from algkron.observations.gaussian import Sample
 from algkron.tables.aliases import Frame
 
 _SINGULAR = "the covariance matrix is singular, so the saturated model has no estimate"

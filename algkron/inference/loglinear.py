@@ -21,7 +21,7 @@ from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.junction import triangulate
 from algkron.models.states import States
 from algkron.models.toric import Toric
-from algkron.observations import flat_counts
+from algkron.observations.discrete import flat_counts
 from algkron.tables.sparse import Table
 
 _DIRECT = 3 * 10**7  # operations of a Newton step up to which a model is small

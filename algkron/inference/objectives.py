@@ -13,9 +13,9 @@ from algkron.dimensions.counts import Counter
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.homotopy.tracker import Numeric
-from algkron.inference import moments
 from algkron.models.base import Model
-from algkron.observations import flat_counts, observe
+from algkron.observations import gaussian as moments
+from algkron.observations.discrete import flat_counts, observe
 from algkron.tables.frames import is_labelled
 
 _STARTS, _DRAWS, _STEPS = 16, 200, 120

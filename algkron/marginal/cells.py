@@ -24,7 +24,7 @@ from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.junction import JunctionTree, triangulate
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
-from algkron.observations import flat_counts
+from algkron.observations.discrete import flat_counts
 from algkron.polyhedra import solver
 from algkron.tables.aliases import TableLike
 from algkron.tables.sparse import Table

@@ -5,7 +5,7 @@ from typing import Any
 from algkron.models import monomials
 from algkron.models.text import as_model, required
 from algkron.models.toric import TORIC, Toric
-from algkron.observations import observe
+from algkron.observations.discrete import observe
 from algkron.tables.sparse import Table
 
 

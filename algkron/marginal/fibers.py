@@ -12,7 +12,7 @@ from algkron.base.lazy import Lazy
 from algkron.base.results import Result
 from algkron.marginal import data, paths
 from algkron.models.text import ModelLike
-from algkron.observations import flat_counts
+from algkron.observations.discrete import flat_counts
 from algkron.tables.aliases import TableLike
 
 

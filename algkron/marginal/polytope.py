@@ -25,7 +25,7 @@ from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
 from algkron.models.text import ModelLike
 from algkron.models.toric import Toric
 from algkron.models.variables import Face, Variables, components, maximal
-from algkron.observations import observe
+from algkron.observations.discrete import observe
 from algkron.polyhedra import cones
 from algkron.polyhedra.hulls import supporting_rows
 from algkron.tables.aliases import TableLike

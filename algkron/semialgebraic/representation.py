@@ -24,7 +24,7 @@ from algkron.models.kronecker import KRONECKER
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import Toric
-from algkron.observations import flat_counts, observe
+from algkron.observations.discrete import flat_counts, observe
 from algkron.semialgebraic import mixtures, quartets, three_bits, toric
 from algkron.semialgebraic.verdicts import Parameters, Verdict
 from algkron.tables.aliases import TableLike

@@ -12,7 +12,7 @@ from algkron.base.aliases import Matrix, Rows, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs, lattices
 from algkron.ideals import Ideal
-from algkron.observations import flat_counts, observe
+from algkron.observations.discrete import flat_counts, observe
 from algkron.tables.aliases import TableLike
 from algkron.toric import elementary, graver, markov, sides, structure
 from algkron.toric.binomials import BinomialGenerators

@@ -13,7 +13,7 @@ import algkron as ak
 from algkron.inference import ascent, hidden
 from algkron.inference.forms import form_of
 from algkron.inference.likelihood import Likelihood
-from algkron.observations import observe
+from algkron.observations.discrete import observe
 
 FRANCS = 2 * np.eye(4, dtype=int) + 2
 TWO_CLASSES = "mixture(independence([4, 4]), 2)"

@@ -9,7 +9,7 @@ import pytest
 from tables.answers import answers
 
 import algkron as ak
-from algkron.observations import observe
+from algkron.observations.discrete import observe
 
 NAMES = ["sex", "arm", "site", "n", "weight", "id", "total", "number", "year", "f"]
 LABELS = [
