@@ -2,7 +2,8 @@
 
 from algkron import limits, plot, tensors
 from algkron.certificates import check_family, verify
-from algkron.dimensions import dimension, identifiability, matroid, preimages, tropical_dimension
+from algkron.counts import preimages
+from algkron.dimensions import dimension, identifiability, matroid, tropical_dimension
 from algkron.errors import (
     AlgkronError,
     CertificateError,

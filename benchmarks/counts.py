@@ -14,7 +14,7 @@ from common import report, report_isolated, seconds
 
 import algkron
 from algkron.certificates.rules.elementary import written_out
-from algkron.homotopy.tracker import THOROUGH, Tracker, normal
+from algkron.counts.homotopy.tracker import THOROUGH, Tracker, normal
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "tests/reference/counts.json").read_text())
 KATSURA = 8

@@ -8,7 +8,7 @@ import click
 from algkron import dimensions, inference
 from algkron.certificates.solutions import INFINITE
 from algkron.cli import common
-from algkron.homotopy.result import Count
+from algkron.counts.result import Count
 
 
 def _report(result: Count, certificate: str | None, as_json: bool, **more: list[str]) -> None:

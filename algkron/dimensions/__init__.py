@@ -2,14 +2,14 @@
 
 from algkron.bounds.result import Dimension
 from algkron.bounds.search import dimension
+from algkron.counts.preimages import Preimages, preimages
+from algkron.counts.result import Count
 from algkron.dimensions.claims import Verdict, check_claims
 from algkron.dimensions.fibers import Identifiability, identifiability
 from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_rank
 from algkron.dimensions.matroids import Matroid, matroid
-from algkron.dimensions.preimages import Preimages, preimages
 from algkron.dimensions.tensor_rank import GenericRank, generic_rank
 from algkron.dimensions.tropical import TropicalDimension, tropical_dimension
-from algkron.homotopy.result import Count
 
 __all__ = [
     "Count",

@@ -12,7 +12,7 @@ from algkron.base.aliases import Point, Symbol
 from algkron.base.results import Result
 from algkron.bounds.result import Dimension, Status
 from algkron.bounds.search import dimension, fiber_dimension
-from algkron.dimensions.preimages import Preimages, preimages
+from algkron.counts.preimages import Preimages, preimages
 from algkron.errors import PoleError
 from algkron.exact import inputs, lattices
 from algkron.exact.fields import Field, Rationals, WordField

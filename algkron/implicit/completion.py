@@ -14,12 +14,12 @@ from algkron import limits
 from algkron.bounds.search import Bound
 from algkron.certificates.format import Json
 from algkron.certificates.rules import equations
-from algkron.dimensions.counts import Counter
+from algkron.counts.counter import Counter
+from algkron.counts.result import Count
 from algkron.errors import ConvergenceError, PoleError, TooLargeError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField
 from algkron.exact.modular import random_prime
-from algkron.homotopy.result import Count
 from algkron.ideals.lengths import lengths
 from algkron.implicit.generators import IdealSearch
 from algkron.models.base import Model

@@ -15,10 +15,10 @@ from algkron.bounds.search import Search
 from algkron.certificates import degrees, format
 from algkron.certificates.format import Json
 from algkron.certificates.rules import equations
-from algkron.dimensions.counts import Counter
+from algkron.counts.counter import Counter
+from algkron.counts.result import Count
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.exact import inputs
-from algkron.homotopy.result import Count
 from algkron.ideals.rings import Form
 from algkron.implicit.completion import Completion
 from algkron.implicit.curves import find_degree

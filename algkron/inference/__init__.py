@@ -1,8 +1,8 @@
 """Fits and tests."""
 
+from algkron.counts.critical import CriticalPoint, CriticalPoints, critical_points
+from algkron.counts.degrees import ed_degree, ml_degree
 from algkron.inference.comparison import Comparison, compare
-from algkron.inference.critical import CriticalPoint, CriticalPoints, critical_points
-from algkron.inference.degrees import ed_degree, ml_degree
 from algkron.inference.estimation import mle
 from algkron.inference.fits import Fit, TableFit
 from algkron.inference.gaussian import GaussianFit

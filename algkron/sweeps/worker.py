@@ -13,7 +13,8 @@ from typing import Any, TextIO
 
 from algkron import limits, progress
 from algkron.certificates.solutions import INFINITE
-from algkron.dimensions import dimension, preimages, tropical_dimension
+from algkron.counts import preimages
+from algkron.dimensions import dimension, tropical_dimension
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.inference import ed_degree, ml_degree
 from algkron.models.text import parse_template

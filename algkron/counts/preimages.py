@@ -15,16 +15,16 @@ from algkron.certificates.enclosures import MOST_BITS, Enclosures, Evaluator, pr
 from algkron.certificates.format import Json
 from algkron.certificates.rescaling import rescales
 from algkron.certificates.rules.elementary import written_out
-from algkron.dimensions.counts import NOTHING, Counter, residues
+from algkron.counts.counter import NOTHING, Counter, residues
+from algkron.counts.homotopy import counting
+from algkron.counts.homotopy.counting import Solutions
+from algkron.counts.homotopy.monodromy import Graph, Keys, Node
+from algkron.counts.homotopy.refinement import Certified, Refiner, exact, settle
+from algkron.counts.homotopy.tracker import Numeric
+from algkron.counts.result import Count
 from algkron.errors import TooLargeError
 from algkron.exact import inputs
 from algkron.exact.fields import WordField
-from algkron.homotopy import counting
-from algkron.homotopy.counting import Solutions
-from algkron.homotopy.monodromy import Graph, Keys, Node
-from algkron.homotopy.refinement import Certified, Refiner, exact, settle
-from algkron.homotopy.result import Count
-from algkron.homotopy.tracker import Numeric
 from algkron.models.base import Model
 from algkron.models.summands import is_sum, summands
 from algkron.models.text import ModelLike, as_model

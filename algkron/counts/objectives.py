@@ -9,10 +9,10 @@ import numpy as np
 
 from algkron.certificates import systems
 from algkron.certificates.systems import System
-from algkron.dimensions.counts import Counter
+from algkron.counts.counter import Counter
+from algkron.counts.homotopy.tracker import Numeric
 from algkron.errors import InputError
 from algkron.exact import inputs
-from algkron.homotopy.tracker import Numeric
 from algkron.models.base import Model
 from algkron.observations import gaussian as moments
 from algkron.observations.discrete import flat_counts, observe

@@ -13,8 +13,8 @@ from support import reference, run
 
 import algkron as ak
 from algkron import limits
-from algkron.dimensions.counts import Counter
-from algkron.homotopy import traces
+from algkron.counts.counter import Counter
+from algkron.counts.homotopy import traces
 from algkron.sweeps import read_sweep
 
 REFERENCE = reference("counts")

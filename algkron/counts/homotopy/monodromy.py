@@ -14,9 +14,9 @@ import numpy as np
 
 from algkron import limits
 from algkron.certificates.systems import System
+from algkron.counts.homotopy.places import Place, Places
+from algkron.counts.homotopy.tracker import QUICK, Ends, Numeric, Tracker, normal
 from algkron.errors import ConvergenceError
-from algkron.homotopy.places import Place, Places
-from algkron.homotopy.tracker import QUICK, Ends, Numeric, Tracker, normal
 
 _HOME = 4  # nodes that are all joined to each other
 _COARSEST = 1e-3  # the largest doubt about a key that still tells solutions apart

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from algkron.certificates.enclosures import Datum
+from algkron.counts.homotopy import traces
+from algkron.counts.homotopy.monodromy import Graph, Node
+from algkron.counts.homotopy.refinement import Certified, Refiner, exact
 from algkron.errors import ConvergenceError, TooLargeError
-from algkron.homotopy import traces
-from algkron.homotopy.monodromy import Graph, Node
-from algkron.homotopy.refinement import Certified, Refiner, exact
 
 _NODES = 3  # that are certified, in search of one at which nothing is lost
 _EXTRA = 1500  # solutions that are certified at further nodes, if those have more

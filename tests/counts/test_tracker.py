@@ -15,7 +15,7 @@ import algkron as ak
 from algkron import progress
 from algkron.certificates.enclosures import Evaluator, ball, precision
 from algkron.certificates.rules.elementary import written_out
-from algkron.homotopy.tracker import Numeric, Tracker, normal
+from algkron.counts.homotopy.tracker import Numeric, Tracker, normal
 from algkron.programs import inverse
 from algkron.programs.derivatives import Copy, with_jacobian
 from algkron.programs.program import Builder
@@ -88,7 +88,7 @@ def test_a_path_through_a_branch_point_is_retried_and_counted():
 
 def test_the_count_is_the_same_on_one_core(monkeypatch):
     both = ak.ml_degree("mixture(independence([3, 3]), 2)")
-    monkeypatch.setattr("algkron.homotopy.tracker.cores", lambda: 1)
+    monkeypatch.setattr("algkron.counts.homotopy.tracker.cores", lambda: 1)
     assert ak.ml_degree(both.model).certificate == both.certificate
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from algkron import progress
 from algkron.base.cores import cores, threads
-from algkron.homotopy.instructions import Code, assemble
-from algkron.homotopy.quotients import lift
+from algkron.counts.homotopy.instructions import Code, assemble
+from algkron.counts.homotopy.quotients import lift
 from algkron.programs.derivatives import Copy
 from algkron.programs.program import Builder, Program
 
@@ -33,7 +33,7 @@ def normal(rng: np.random.Generator, *shape: int) -> np.ndarray:
 
 def _memory(code: Code, cells: int, start: int, values: np.ndarray) -> np.ndarray:
     """Return cells that hold some values from `start` on, in every lane."""
-    from algkron.homotopy.kernel.lanes import LANES
+    from algkron.counts.homotopy.kernel.lanes import LANES
 
     raw = np.zeros(2 * LANES * cells + 8)
     skip = -raw.ctypes.data % 64 // 8  # A cell should not straddle lines of the cache.
@@ -55,7 +55,7 @@ class Numeric:
 
     def __call__(self, *blocks: np.ndarray) -> np.ndarray:
         """The parameters are the blocks side by side; all but the first may be a single row."""
-        from algkron.homotopy.kernel.machine import evaluate
+        from algkron.counts.homotopy.kernel.machine import evaluate
 
         count = len(blocks[0])
         sides = [np.broadcast_to(block, (count, block.shape[-1])) for block in blocks]
@@ -91,7 +91,7 @@ class Tracker:
     """
 
     def __init__(self, equations: Program, n: int, rank: int) -> None:
-        from algkron.homotopy.kernel.tracking import Layout
+        from algkron.counts.homotopy.kernel.tracking import Layout
 
         given, gauge = equations.parameter_count, n - rank
         data, order = given - n, len(equations.outputs) + gauge
@@ -119,7 +119,7 @@ class Tracker:
         effort: Effort,
         signals: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
-        from algkron.homotopy.kernel.tracking import track
+        from algkron.counts.homotopy.kernel.tracking import track
 
         layout, code = self._layout, self._code
         memory = _memory(code, layout.cells, layout.x + layout.n + 2 * layout.data, code.constants)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from algkron.base.compiling import compiled
-from algkron.homotopy.instructions import (
+from algkron.counts.homotopy.instructions import (
     COPY,
     MINUS,
     MINUS_PRODUCT,
@@ -12,7 +12,7 @@ from algkron.homotopy.instructions import (
     RECIPROCAL,
     TIMES,
 )
-from algkron.homotopy.kernel.lanes import (
+from algkron.counts.homotopy.kernel.lanes import (
     LANES,
     load,
     minus,

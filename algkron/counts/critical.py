@@ -13,16 +13,16 @@ from algkron.base.aliases import Integer, Matrix
 from algkron.base.results import Result
 from algkron.certificates.enclosures import Enclosures, Evaluator, Point, precision
 from algkron.certificates.format import Json
-from algkron.dimensions.counts import Counter
+from algkron.counts.counter import Counter
+from algkron.counts.degrees import count_critical, likelihood_counter
+from algkron.counts.homotopy import counting
+from algkron.counts.homotopy.counting import Solutions
+from algkron.counts.homotopy.precise import approach
+from algkron.counts.homotopy.refinement import Certified, Refiner, exact, settle
+from algkron.counts.homotopy.tracker import Numeric, normal
+from algkron.counts.objectives import Objective, climb, read_objective
+from algkron.counts.result import Count
 from algkron.errors import ConvergenceError
-from algkron.homotopy import counting
-from algkron.homotopy.counting import Solutions
-from algkron.homotopy.precise import approach
-from algkron.homotopy.refinement import Certified, Refiner, exact, settle
-from algkron.homotopy.result import Count
-from algkron.homotopy.tracker import Numeric, normal
-from algkron.inference.degrees import count_critical, likelihood_counter
-from algkron.inference.objectives import Objective, climb, read_objective
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
 from algkron.tables.aliases import Frame, TableLike

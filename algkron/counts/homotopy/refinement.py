@@ -19,9 +19,9 @@ from algkron.certificates.enclosures import (
     precision,
 )
 from algkron.certificates.systems import System
+from algkron.counts.homotopy.precise import newton
+from algkron.counts.homotopy.tracker import Numeric
 from algkron.errors import CertificateError
-from algkron.homotopy.precise import newton
-from algkron.homotopy.tracker import Numeric
 
 _BITS = (96, 192, 384, 768)
 _CHUNK = 128  # solutions whose Jacobians are held at once

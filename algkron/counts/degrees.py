@@ -6,13 +6,13 @@ import numpy as np
 
 from algkron.base.aliases import Integer
 from algkron.certificates import systems
-from algkron.dimensions.counts import NOTHING, Counter, residues
+from algkron.counts.counter import NOTHING, Counter, residues
+from algkron.counts.homotopy.counting import Solutions
+from algkron.counts.result import Count
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.fields import WordField
 from algkron.exact.modular import matmul
-from algkron.homotopy.counting import Solutions
-from algkron.homotopy.result import Count
 from algkron.models.base import Model
 from algkron.models.states import Multisets, ZeroSums
 from algkron.models.text import ModelLike, as_model

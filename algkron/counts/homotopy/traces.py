@@ -6,8 +6,8 @@ only some of them does not.
 
 import numpy as np
 
-from algkron.homotopy.monodromy import Graph
-from algkron.homotopy.tracker import normal
+from algkron.counts.homotopy.monodromy import Graph
+from algkron.counts.homotopy.tracker import normal
 
 _TOLERANCE = 1e-9  # relative to the sum of the points' sizes
 

@@ -18,9 +18,9 @@ from algkron.certificates.enclosures import (
     centre,
     precision,
 )
+from algkron.counts.homotopy.quotients import lift
 from algkron.errors import CertificateError
 from algkron.exact.precision import rounded
-from algkron.homotopy.quotients import lift
 from algkron.programs.program import Builder
 
 _STEPS = 400

@@ -10,16 +10,16 @@ from algkron.bounds.search import Bound, Search
 from algkron.certificates import format, solutions, systems
 from algkron.certificates.enclosures import Datum
 from algkron.certificates.format import Json
+from algkron.counts.homotopy import counting
+from algkron.counts.homotopy.counting import Solutions
+from algkron.counts.homotopy.monodromy import Graph, Node
+from algkron.counts.homotopy.refinement import Certified
+from algkron.counts.homotopy.tracker import Tally
+from algkron.counts.result import Count, Status
 from algkron.errors import PoleError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField
 from algkron.exact.modular import random_prime
-from algkron.homotopy import counting
-from algkron.homotopy.counting import Solutions
-from algkron.homotopy.monodromy import Graph, Node
-from algkron.homotopy.refinement import Certified
-from algkron.homotopy.result import Count, Status
-from algkron.homotopy.tracker import Tally
 from algkron.models.base import Model
 from algkron.programs.circuit import Circuit
 from algkron.programs.derivatives import degrees, with_jacobian

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron.base.compiling import compiled
-from algkron.homotopy.kernel.lanes import (
+from algkron.counts.homotopy.kernel.lanes import (
     LANES,
     conjugate,
     load,
@@ -27,7 +27,7 @@ from algkron.homotopy.kernel.lanes import (
     widest,
     zero,
 )
-from algkron.homotopy.kernel.machine import get, put, run, solve
+from algkron.counts.homotopy.kernel.machine import get, put, run, solve
 
 _FIRST_STEP, _CONTRACTION = 0.004, 0.01  # what the step length aims at; five times that is refused
 _NOISE = 1e-7  # A Newton step this short says nothing more of the contraction.

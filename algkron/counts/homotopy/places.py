@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron.certificates.systems import System
-from algkron.homotopy.tracker import Numeric, normal
+from algkron.counts.homotopy.tracker import Numeric, normal
 from algkron.programs.derivatives import Copy, dot
 from algkron.programs.program import CONSTANT, POWER, Builder, Program
 

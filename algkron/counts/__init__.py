@@ -1,0 +1,1 @@
+"""Every count of solutions: ML and ED degrees, preimages and critical points."""
