@@ -12,9 +12,9 @@ from algkron.certificates.standalone import elementary_checker
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
 from algkron.dimensions.claims import check_claims
-from algkron.dimensions.tropical import tropical_dimension
 from algkron.observations.discrete import options_of
 from algkron.sweeps.checking import is_sweep, verify_sweep
+from algkron.tropical.dimension import tropical_dimension
 
 
 @common.command("dim")

@@ -9,7 +9,7 @@ from algkron.dimensions.fibers import Identifiability, identifiability
 from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_rank
 from algkron.dimensions.matroids import Matroid, matroid
 from algkron.dimensions.tensor_rank import GenericRank, generic_rank
-from algkron.dimensions.tropical import TropicalDimension, tropical_dimension
+from algkron.tropical.dimension import TropicalDimension, tropical_dimension
 
 __all__ = [
     "Count",

@@ -4,9 +4,10 @@ from algkron.implicit.degrees import Degree, degree
 from algkron.implicit.equations import implicitize
 from algkron.implicit.membership import Membership, contains
 from algkron.implicit.named import flattening_minors, strassen_equations
-from algkron.implicit.newton import NewtonPolytope, newton_polytope
+from algkron.implicit.newton import newton_polytope
 from algkron.implicit.polynomials import Vanishing, vanishes
-from algkron.implicit.tropicalisation import TropicalVariety, tropical_variety
+from algkron.tropical.newton import NewtonPolytope
+from algkron.tropical.varieties import TropicalVariety, tropical_variety
 
 __all__ = [
     "Degree",

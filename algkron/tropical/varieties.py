@@ -18,13 +18,13 @@ from algkron.base.lazy import Lazy
 from algkron.base.results import Result
 from algkron.bounds.search import dimension
 from algkron.exact import integers, lattices
-from algkron.implicit.newton import read_weight
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
 from algkron.polyhedra import oracle
 from algkron.polyhedra.fans import Fan, required_units
 from algkron.polyhedra.sums import functionals, independent_tuples, rays_of
 from algkron.polyhedra.words import as_words, refusing_overflow
+from algkron.tropical.newton import read_weight
 
 _CHUNK = 20_000  # cones that are tested at once
 
