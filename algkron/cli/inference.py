@@ -11,7 +11,7 @@ from algkron.cli import common
 from algkron.cli.marginal import about_data, model_and_table
 from algkron.cli.tables import read_file, table_options
 from algkron.errors import InputError
-from algkron.inference.scores import KINDS
+from algkron.inference.tests.scores import KINDS
 from algkron.models.base import Model
 from algkron.models.text import parse_model
 from algkron.observations.discrete import flat_counts, observe, options_of

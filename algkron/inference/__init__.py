@@ -2,14 +2,14 @@
 
 from algkron.counts.critical import CriticalPoint, CriticalPoints, critical_points
 from algkron.counts.degrees import ed_degree, ml_degree
-from algkron.inference.comparison import Comparison, compare
-from algkron.inference.estimation import mle
-from algkron.inference.fits import Fit, TableFit
-from algkron.inference.gaussian import GaussianFit
-from algkron.inference.hidden import LocalFit
-from algkron.inference.loglinear import Estimate
-from algkron.inference.networks import NetworkFit
-from algkron.inference.testing import ExactTest, exact_test
+from algkron.inference.fits.comparison import Comparison, compare
+from algkron.inference.fits.estimation import mle
+from algkron.inference.fits.gaussian import GaussianFit
+from algkron.inference.fits.hidden import LocalFit
+from algkron.inference.fits.loglinear import Estimate
+from algkron.inference.fits.networks import NetworkFit
+from algkron.inference.fits.result import Fit, TableFit
+from algkron.inference.tests.testing import ExactTest, exact_test
 
 __all__ = [
     "Comparison",

@@ -11,7 +11,7 @@ import numpy as np
 from algkron.base import extras
 from algkron.base.files import PathLike
 from algkron.errors import InputError, brief
-from algkron.inference.fits import TableFit
+from algkron.inference.fits.result import TableFit
 from algkron.marginal.faces import FacialSet
 from algkron.models.states import Product
 from algkron.plot import canvas

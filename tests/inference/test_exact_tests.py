@@ -16,8 +16,8 @@ from scipy.stats import chisquare, fisher_exact
 from support import OUTSIDE, ROOT, needs, reference, run
 
 import algkron as ak
-from algkron.inference import chains, fourfold, twoway
-from algkron.inference.scores import KINDS
+from algkron.inference.tests import chains, fourfold, twoway
+from algkron.inference.tests.scores import KINDS
 
 FAILING = ROOT / "tests" / "failing"
 
@@ -164,7 +164,7 @@ def test_as_far_as_r_reaches(counts):
     ],
 )
 def test_a_draw_along_a_line(counts, steps, floor, tilt):
-    from algkron.inference.kernel import lines
+    from algkron.inference.tests.kernel import lines
 
     state, arrays = np.array([1], dtype=np.uint64), (np.array(counts), np.array(steps))
     floors = np.full(len(counts), floor)
@@ -211,7 +211,7 @@ def test_calibration(monkeypatch):
     errors, covered, undecided = [], 0, 0
     for number, (text, cases, method) in enumerate(CALIBRATED):
         model, rng, done = ak.parse_model(text), np.random.default_rng(number), 0
-        monkeypatch.setattr("algkron.inference.moves._BASIS_CELLS", 48 * (method != "basic"))
+        monkeypatch.setattr("algkron.inference.tests.moves._BASIS_CELLS", 48 * (method != "basic"))
         while done < 15:
             shares = np.array(model.weights or [1] * model.size) * rng.gamma(cases, size=model.size)
             counts, statistic = rng.multinomial(cases, shares / shares.sum()), [*KINDS][done % 3]
@@ -235,7 +235,7 @@ def test_chains_that_never_agree_are_undecided(monkeypatch):
     counts = np.zeros((3, 3, 3), dtype=int)
     for i, j in np.ndindex(3, 3):
         counts[i, j, (i + j) % 3] = 1
-    monkeypatch.setattr("algkron.inference.moves._BASIS_CELLS", 0)
+    monkeypatch.setattr("algkron.inference.tests.moves._BASIS_CELLS", 0)
     model = ak.interaction([3, 3, 3], 2)
     found = ak.exact_test(model, counts, lambda t: t[0, 0, 0], method="chain", steps=3000)
     assert abs(found.p_value - 1 / 3) < 4 * found.standard_error  # the 12 Latin squares

@@ -15,7 +15,7 @@ from support import OUTSIDE, ROOT, needs, reference, run
 
 import algkron as ak
 from algkron import plot
-from algkron.inference.fits import chi_squared_tail
+from algkron.inference.fits.result import chi_squared_tail
 from algkron.models.junction import triangulate
 
 TITANIC = ak.read_table(ROOT / "data" / "titanic.csv")
@@ -77,10 +77,10 @@ def test_the_estimate_matches_r():
 @given(with_data(complexes()))
 def test_scaling_agrees_with_newtons_method(pair):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("algkron.inference.loglinear._DIRECT", 0)
+        patch.setattr("algkron.inference.fits.loglinear._DIRECT", 0)
         on_tree = ak.mle(*pair)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("algkron.inference.loglinear._FEW", 0)
+        patch.setattr("algkron.inference.fits.loglinear._FEW", 0)
         expected = pytest.approx(ak.mle(*pair).means, rel=1e-7)
     assert on_tree.means == expected and ak.mle(*pair).means == expected
 
@@ -95,17 +95,17 @@ def test_decomposable_models_are_those_that_need_no_filling_in(model):
 @pytest.mark.parametrize("count", [10**6, 10**10, 10**18, 10**40])
 @pytest.mark.parametrize("direct", [0, 10**9])
 def test_a_small_cell_among_large_ones_converges(count, direct, monkeypatch):
-    monkeypatch.setattr("algkron.inference.loglinear._DIRECT", direct)
+    monkeypatch.setattr("algkron.inference.fits.loglinear._DIRECT", direct)
     fit = ak.mle(ak.interaction([2, 2, 2], 2), [1] + [count] * 6 + [0])
     assert fit.fitted[0] == pytest.approx(0.5, abs=1e-6)
 
 
 def test_a_fit_that_does_not_converge_raises(monkeypatch):
-    monkeypatch.setattr("algkron.inference.loglinear._DIRECT", 0)
-    monkeypatch.setattr("algkron.inference.loglinear._NEWTON", 0)
+    monkeypatch.setattr("algkron.inference.fits.loglinear._DIRECT", 0)
+    monkeypatch.setattr("algkron.inference.fits.loglinear._NEWTON", 0)
     with pytest.raises(ak.ConvergenceError, match="scaling"):
         ak.mle(ak.interaction([2, 2, 2], 2), [1] + [10**6] * 6 + [0])
-    monkeypatch.setattr("algkron.inference.newton._STEPS", 2)
+    monkeypatch.setattr("algkron.inference.fits.newton._STEPS", 2)
     with pytest.raises(ak.ConvergenceError):
         ak.mle(ak.log_linear([[0, 1, 2, 5]]), [900, 0, 1, 3])
 

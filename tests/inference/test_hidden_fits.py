@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import algkron as ak
-from algkron.inference import ascent, hidden
-from algkron.inference.forms import form_of
-from algkron.inference.likelihood import Likelihood
+from algkron.inference.fits import ascent, hidden
+from algkron.inference.fits.forms import form_of
+from algkron.inference.fits.likelihood import Likelihood
 from algkron.observations.discrete import observe
 
 FRANCS = 2 * np.eye(4, dtype=int) + 2

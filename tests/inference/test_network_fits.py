@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import algkron as ak
-from algkron.inference import networks
+from algkron.inference.fits import networks
 
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 SIZES = [2, 3, 2, 2]

@@ -6,11 +6,11 @@ from algkron import limits
 from algkron.base.aliases import Integer, Matrix
 from algkron.errors import InputError
 from algkron.exact import inputs
-from algkron.inference.forms import form_of
-from algkron.inference.gaussian import GaussianFit, fit_gaussian
-from algkron.inference.hidden import LocalFit, fit_hidden
-from algkron.inference.loglinear import Estimate, fit_toric
-from algkron.inference.networks import NetworkFit, fit_network
+from algkron.inference.fits.forms import form_of
+from algkron.inference.fits.gaussian import GaussianFit, fit_gaussian
+from algkron.inference.fits.hidden import LocalFit, fit_hidden
+from algkron.inference.fits.loglinear import Estimate, fit_toric
+from algkron.inference.fits.networks import NetworkFit, fit_network
 from algkron.marginal import data
 from algkron.models.concentration import CONCENTRATIONS
 from algkron.models.directed import CONDITIONALS

@@ -10,7 +10,7 @@ import numpy as np
 
 from algkron import limits
 from algkron.base.cores import cores
-from algkron.inference.scores import Ordering
+from algkron.inference.tests.scores import Ordering
 
 T = TypeVar("T")
 

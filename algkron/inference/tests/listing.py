@@ -8,7 +8,7 @@ from operator import mul
 import numpy as np
 
 from algkron.exact.inputs import MAX_BITS, Rational
-from algkron.inference.scores import PROBABILITY, Ordering, score
+from algkron.inference.tests.scores import PROBABILITY, Ordering, score
 from algkron.marginal.paths import Graph
 
 _VISITS = 10**8  # cells of all the tables whose floats are added up

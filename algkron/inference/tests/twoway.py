@@ -9,7 +9,7 @@ from math import comb, lgamma, log, prod
 import numpy as np
 
 from algkron import progress
-from algkron.inference.scores import DEVIANCE, PEARSON, TIE
+from algkron.inference.tests.scores import DEVIANCE, PEARSON, TIE
 from algkron.models.states import Product
 
 _CASES = 2 * 10**6
@@ -36,7 +36,7 @@ def log_size(table: np.ndarray) -> float:
 
 def _forecast(rows: np.ndarray, columns: np.ndarray) -> float:
     """Estimate the steps for a table so tall that bounds settle little: all nodes, all edges."""
-    from algkron.inference.kernel import network
+    from algkron.inference.tests.kernel import network
 
     total = int(rows.sum())
     ways = np.zeros((rows[-1] + 1, total + 1))  # rising remainders, by their last and their sum
@@ -63,7 +63,7 @@ def tail(table: np.ndarray, kind: int) -> float | None:
     total = int(table.sum())
     if total > _CASES or keys(table) >= 2**62:
         return None
-    from algkron.inference.kernel import network
+    from algkron.inference.tests.kernel import network
 
     table = table.astype(np.int64)[np.argsort(table.sum(axis=1))][:, np.argsort(table.sum(axis=0))]
     rows, columns, whole = table.sum(axis=1), table.sum(axis=0), np.arange(total + 1.0)

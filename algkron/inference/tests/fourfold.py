@@ -13,7 +13,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from algkron.exact.precision import rounded, working_precision
-from algkron.inference.scores import DEVIANCE, PEARSON
+from algkron.inference.tests.scores import DEVIANCE, PEARSON
 
 _SMOOTH = 10**5  # From this standard deviation on, a tail is an integral to within rounding.
 _NEGLIGIBLE = 50  # Terms this far below the first, in logarithms, are left out.

@@ -93,7 +93,7 @@ class Circuit:
     """What a recorder holds, ready to run. `values` and `adjoints` have an entry for each node."""
 
     def __init__(self, recorder: Recorder) -> None:
-        from algkron.inference.kernel import posynomials
+        from algkron.inference.fits.kernel import posynomials
 
         self._kernel, self.count = posynomials, recorder.count
         none = np.zeros(0, dtype=np.uint32)

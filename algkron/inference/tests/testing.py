@@ -17,11 +17,11 @@ from algkron.base.results import Result
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.exact.sparse import distinct_rows
-from algkron.inference import chains, fourfold, independent, twoway
-from algkron.inference.listing import Listed
-from algkron.inference.loglinear import Estimate, fit_toric
-from algkron.inference.sampling import DRAWS, Sample, require_kept
-from algkron.inference.scores import KINDS, PROBABILITY, Ordering
+from algkron.inference.fits.loglinear import Estimate, fit_toric
+from algkron.inference.tests import chains, fourfold, independent, twoway
+from algkron.inference.tests.listing import Listed
+from algkron.inference.tests.sampling import DRAWS, Sample, require_kept
+from algkron.inference.tests.scores import KINDS, PROBABILITY, Ordering
 from algkron.marginal import data, fibers, paths
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.junction import triangulate

@@ -15,10 +15,10 @@ from algkron import limits
 from algkron.certificates.face import listed_extent
 from algkron.errors import InputError, TooLargeError
 from algkron.exact.sparse import distinct_rows
-from algkron.inference.fits import Fit, TableFit
-from algkron.inference.forms import Tables
-from algkron.inference.loglinear import Estimate
-from algkron.inference.supports import free_entries, support
+from algkron.inference.fits.forms import Tables
+from algkron.inference.fits.loglinear import Estimate
+from algkron.inference.fits.result import Fit, TableFit
+from algkron.inference.fits.supports import free_entries, support
 from algkron.models.base import Model
 from algkron.models.directed import Conditionals
 from algkron.models.hierarchical import HIERARCHICAL

@@ -6,7 +6,7 @@ from typing import Literal
 
 from algkron.base.results import Result
 from algkron.errors import InputError, brief
-from algkron.inference.fits import Fit, chi_squared_tail, spelled_p, why_not_chi_squared
+from algkron.inference.fits.result import Fit, chi_squared_tail, spelled_p, why_not_chi_squared
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,8 +8,8 @@ Hessian shows. Any other parameter is the exponential of its coordinate.
 import numpy as np
 
 from algkron import limits
-from algkron.inference.forms import Form
-from algkron.inference.recording import Circuit, Recorder
+from algkron.inference.fits.forms import Form
+from algkron.inference.fits.recording import Circuit, Recorder
 from algkron.tables.sparse import Table
 
 _TINY = 1e-30  # the least root of a probability; its logarithm must be finite

@@ -12,9 +12,9 @@ import numpy as np
 
 from algkron import progress
 from algkron.exact.sparse import Sparse
-from algkron.inference import moves
-from algkron.inference.sampling import DRAWS, Sample, in_parallel, require_kept, stream
-from algkron.inference.scores import Ordering, score
+from algkron.inference.tests import moves
+from algkron.inference.tests.sampling import DRAWS, Sample, in_parallel, require_kept, stream
+from algkron.inference.tests.scores import Ordering, score
 from algkron.models.toric import Toric
 from algkron.polyhedra import solver
 
@@ -75,7 +75,7 @@ class _Chains:
         keep: bool,
         rng: random.Random,
     ) -> None:
-        from algkron.inference.kernel import chains as kernel
+        from algkron.inference.tests.kernel import chains as kernel
 
         draws = np.random.default_rng(rng.getrandbits(64))
         self.kernel, self.ordering, self.keep, self.alive = kernel, ordering, keep, fitted > 0

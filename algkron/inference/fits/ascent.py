@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.inference.likelihood import Likelihood
+from algkron.inference.fits.likelihood import Likelihood
 
 _EM_STEPS = 25
 _FLAT = 1e-12  # curvature below this is rounding, or runs along a fibre of the map
@@ -35,7 +35,7 @@ def eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the eigenvalues of a symmetric matrix in rising order, and its vectors as columns."""
     if len(matrix) not in _JACOBI:
         return np.linalg.eigh(matrix)
-    from algkron.inference.kernel.rotations import diagonalise
+    from algkron.inference.fits.kernel.rotations import diagonalise
 
     work, vectors = matrix.copy(), np.eye(len(matrix))
     diagonalise(work, vectors)

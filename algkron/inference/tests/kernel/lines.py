@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from algkron.base.compiling import compiled
-from algkron.inference import scores
+from algkron.inference.tests import scores
 
 Array = np.ndarray
 

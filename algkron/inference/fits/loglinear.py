@@ -14,8 +14,8 @@ from algkron import limits
 from algkron.certificates.face import listed_extent
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.exact import integers, lattices
-from algkron.inference import newton, scaling
-from algkron.inference.fits import Fit, TableFit
+from algkron.inference.fits import newton, scaling
+from algkron.inference.fits.result import Fit, TableFit
 from algkron.marginal.faces import FacialSet, facial_set, spanned_face
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.junction import triangulate

@@ -12,8 +12,8 @@ import numpy as np
 
 from algkron import limits, progress
 from algkron.exact.sparse import distinct_rows
-from algkron.inference.sampling import DRAWS, Sample, in_parallel, require_kept, stream
-from algkron.inference.scores import Ordering, score
+from algkron.inference.tests.sampling import DRAWS, Sample, in_parallel, require_kept, stream
+from algkron.inference.tests.scores import Ordering, score
 from algkron.models.junction import JunctionTree
 from algkron.tables.sparse import Table
 
@@ -77,7 +77,7 @@ def draw(
     if listed:
         limits.require("entries", _FEWEST * model.size // 10, "a tenth of the cells of the draws")
     urns = _Urns(tree, table, listed)
-    from algkron.inference.kernel.urns import sample
+    from algkron.inference.tests.kernel.urns import sample
 
     def chunk(count: int, state: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
         scores = np.empty(count)

@@ -11,8 +11,8 @@ import numpy as np
 
 from algkron.base import extras
 from algkron.errors import InputError
-from algkron.inference.determinants import Space, maximise
-from algkron.inference.fits import Fit
+from algkron.inference.fits.determinants import Space, maximise
+from algkron.inference.fits.result import Fit
 from algkron.models.base import Model
 from algkron.models.concentration import Concentrations
 from algkron.observations.gaussian import Sample

@@ -16,10 +16,10 @@ from algkron import limits
 from algkron.base.aliases import Cell
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.exact import inputs
-from algkron.inference import ascent
-from algkron.inference.fits import Fit, TableFit
-from algkron.inference.forms import Form, Mixture, Tables
-from algkron.inference.likelihood import Likelihood, log_probabilities
+from algkron.inference.fits import ascent
+from algkron.inference.fits.forms import Form, Mixture, Tables
+from algkron.inference.fits.likelihood import Likelihood, log_probabilities
+from algkron.inference.fits.result import Fit, TableFit
 from algkron.models.base import Model
 from algkron.ranks.sampling import find_witness
 from algkron.tables.sparse import Table

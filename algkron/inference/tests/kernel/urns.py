@@ -1,4 +1,4 @@
-"""Independent draws along a junction tree; see `algkron.inference.independent`.
+"""Independent draws along a junction tree; see `algkron.inference.tests.independent`.
 
 A group is some cases that agree on the cliques so far. Each clique splits the groups.
 """
@@ -6,7 +6,7 @@ A group is some cases that agree on the cliques so far. Each clique splits the g
 import numpy as np
 
 from algkron.base.compiling import compiled
-from algkron.inference.kernel.lines import draw, score, uniform
+from algkron.inference.tests.kernel.lines import draw, score, uniform
 
 Array = np.ndarray
 

@@ -1,4 +1,4 @@
-"""A Markov chain on tables; see `algkron.inference.chains`.
+"""A Markov chain on tables; see `algkron.inference.tests.chains`.
 
 Move i adds `steps[starts[i]:starts[i + 1]]` to those `cells`.
 """
@@ -6,7 +6,7 @@ Move i adds `steps[starts[i]:starts[i + 1]]` to those `cells`.
 import numpy as np
 
 from algkron.base.compiling import compiled
-from algkron.inference.kernel.lines import draw, extent, ratio, score, uniform
+from algkron.inference.tests.kernel.lines import draw, extent, ratio, score, uniform
 
 Array = np.ndarray
 

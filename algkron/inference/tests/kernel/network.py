@@ -1,4 +1,4 @@
-"""One column of the network algorithm; see `algkron.inference.twoway`.
+"""One column of the network algorithm; see `algkron.inference.tests.twoway`.
 
 Node i has the row sums `nodes[i]`, and the values `pasts[starts[i]:starts[i + 1]]`, sorted.
 """
@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from algkron.base.compiling import compiled
-from algkron.inference.scores import DEVIANCE, PEARSON
+from algkron.inference.tests.scores import DEVIANCE, PEARSON
 
 Array = np.ndarray
 

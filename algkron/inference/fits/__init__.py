@@ -1,0 +1,1 @@
+"""Maximum likelihood estimates, and the tests that compare them."""

@@ -1,0 +1,1 @@
+"""Exact conditional tests of toric models."""
