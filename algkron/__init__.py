@@ -2,6 +2,7 @@
 
 from algkron import limits, plot, tensors
 from algkron.certificates import check_family, verify
+from algkron.claims.files import Verdict, check_claims
 from algkron.counts import preimages
 from algkron.dimensions import dimension, identifiability, matroid, tropical_dimension
 from algkron.errors import (
@@ -78,8 +79,10 @@ __all__ = [
     "InputError",
     "Model",
     "TooLargeError",
+    "Verdict",
     "bayesian_network",
     "cell_bounds",
+    "check_claims",
     "check_family",
     "chow",
     "circuits",

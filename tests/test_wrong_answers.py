@@ -14,8 +14,8 @@ from hypothesis import given
 from support import ROOT, needs, rational_models, run
 
 import algkron as ak
+from algkron import check_claims
 from algkron.certificates.rules import elementary
-from algkron.dimensions import check_claims
 from algkron.ideals import singular
 from algkron.implicit.generators import IdealSearch
 from algkron.models.base import Model

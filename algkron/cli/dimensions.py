@@ -9,9 +9,9 @@ import click
 from algkron import certificates
 from algkron.bounds.search import METHODS, dimension
 from algkron.certificates.standalone import elementary_checker
+from algkron.claims.files import check_claims
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
-from algkron.dimensions.claims import check_claims
 from algkron.observations.discrete import options_of
 from algkron.sweeps.checking import is_sweep, verify_sweep
 from algkron.tropical.dimension import tropical_dimension

@@ -1,10 +1,9 @@
-"""Lower and upper bounds on dimensions, and claims about them."""
+"""What follows from dimension: identifiability, generic ranks, matroids, learning coefficients."""
 
 from algkron.bounds.result import Dimension
 from algkron.bounds.search import dimension
 from algkron.counts.preimages import Preimages, preimages
 from algkron.counts.result import Count
-from algkron.dimensions.claims import Verdict, check_claims
 from algkron.dimensions.fibers import Identifiability, identifiability
 from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_rank
 from algkron.dimensions.matroids import Matroid, matroid
@@ -20,8 +19,6 @@ __all__ = [
     "Preimages",
     "Threshold",
     "TropicalDimension",
-    "Verdict",
-    "check_claims",
     "dimension",
     "generic_rank",
     "identifiability",

@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 import algkron as ak
-from algkron.dimensions import check_claims
+from algkron import check_claims
 from algkron.sweeps import read_sweep, verify_sweep
 
 STORED = ROOT / "tests" / "stored"

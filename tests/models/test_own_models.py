@@ -14,8 +14,8 @@ from own_models import Minors, PowerSums, factor_analysis, instrument
 from support import slow_dimension
 
 import algkron as ak
+from algkron import check_claims
 from algkron.certificates import save
-from algkron.dimensions import check_claims
 from algkron.models import CONE, COUNT, Product, stating
 
 OWN = [

@@ -12,7 +12,7 @@ from algkron import progress
 from algkron.base import files
 from algkron.base.results import Result, YesOrNo
 from algkron.certificates.format import Json
-from algkron.dimensions.quantities import OPTIONS, QUANTITIES, Outcome, Stated, read_stated
+from algkron.claims.quantities import OPTIONS, QUANTITIES, Outcome, Stated, read_stated
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.models.base import Model
 from algkron.models.text import names_in_format_1, parse_model

@@ -1,0 +1,1 @@
+"""The table of quantities, and the files that state claims about them."""
