@@ -50,7 +50,7 @@ def read_sheet(path: files.PathLike, sheet: str | None, drop_missing: bool) -> l
             "spreadsheet program, and save it again"
         )
     rows, grid = [], sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
-    for (top, left), (bottom, _) in sheets[0].merged_cell_ranges or ():
+    for (top, left), (bottom, _) in (merges and sheets[0].merged_cell_ranges) or ():
         for row in grid[top + 1 : bottom + 1]:  # A label merged down stands for each row.
             row[left : left + 1] = grid[top][left : left + 1]
     for number, row in enumerate(grid, 1):
