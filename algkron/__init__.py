@@ -3,7 +3,7 @@
 from algkron import limits, plot, tensors
 from algkron.certificates import check_family, verify
 from algkron.claims.files import Verdict, check_claims
-from algkron.counts import preimages
+from algkron.counts.preimages import preimages
 from algkron.dimensions import dimension, identifiability, matroid, tropical_dimension
 from algkron.errors import (
     AlgkronError,

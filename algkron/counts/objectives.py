@@ -14,7 +14,7 @@ from algkron.counts.homotopy.tracker import Numeric
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.models.base import Model
-from algkron.observations import gaussian as moments
+from algkron.observations import gaussian
 from algkron.observations.discrete import flat_counts, observe
 from algkron.tables.frames import is_labelled
 
@@ -112,7 +112,7 @@ class _Multinomial(Objective):
 class _Gaussian(Objective):
     sign = -1
 
-    def __init__(self, sample: moments.Sample) -> None:
+    def __init__(self, sample: gaussian.Sample) -> None:
         self.sample, self.cases = sample, sample.cases or 1
         self.upper = np.triu_indices(len(sample.covariance))
         self.data = list(map(Fraction, sample.covariance[self.upper].tolist()))
@@ -156,14 +156,14 @@ def _counts(model: Model, data: Any) -> tuple[list[inputs.Rational], str]:
     return flat_counts(model, table).tolist(), table.reading
 
 
-def _sample(model: Model, data: Any) -> moments.Sample:
+def _sample(model: Model, data: Any) -> gaussian.Sample:
     """No sample of as many cases as variables is symmetric but by a fluke, so that is S."""
     order, names = systems.covariance_cells(model)[0], model.variable_labels
     if hasattr(data, "columns") and set(data.index.tolist()) == set(data.columns.tolist()):
-        return moments.from_covariance(data, order, names, None)
-    if moments.is_square_and_symmetric(data, order):
-        return moments.from_covariance(data, order, names, None)
-    return moments.from_rows(data, order, names)
+        return gaussian.from_covariance(data, order, names, None)
+    if gaussian.is_square_and_symmetric(data, order):
+        return gaussian.from_covariance(data, order, names, None)
+    return gaussian.from_rows(data, order, names)
 
 
 def read_objective(counter: Counter, data: Any) -> tuple[Objective, str]:

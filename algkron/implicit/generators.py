@@ -8,7 +8,7 @@ from math import comb, prod
 import numpy as np
 
 from algkron import limits, progress
-from algkron.certificates.substitution import Substitution
+from algkron.certificates.rules.substitution import Substitution
 from algkron.errors import TooLargeError
 from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS, Echelon

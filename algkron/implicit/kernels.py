@@ -10,7 +10,7 @@ import numpy as np
 from flint import nmod_mat
 
 from algkron import limits
-from algkron.certificates.substitution import Substitution
+from algkron.certificates.rules.substitution import Substitution
 from algkron.errors import AlgkronError, PoleError
 from algkron.exact import lattices
 from algkron.exact.echelon import PRIME_BITS, Echelon

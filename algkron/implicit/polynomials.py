@@ -10,7 +10,7 @@ from typing import Any, Literal
 from algkron.base.aliases import Formula
 from algkron.base.results import YesOrNo
 from algkron.certificates.rules.equations import MAX_DEGREE
-from algkron.certificates.substitution import Substitution
+from algkron.certificates.rules.substitution import Substitution
 from algkron.errors import InputError, PoleError, brief
 from algkron.exact import inputs
 from algkron.ideals import reading, rings

@@ -13,7 +13,7 @@ from typing import Any, TextIO
 
 from algkron import limits, progress
 from algkron.certificates.solutions import INFINITE
-from algkron.counts import preimages
+from algkron.counts.preimages import preimages
 from algkron.dimensions import dimension, tropical_dimension
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.inference import ed_degree, ml_degree

@@ -22,7 +22,7 @@ from support import lying, slow_dimension
 
 import algkron as ak
 from algkron import models
-from algkron.certificates.substitution import Substitution
+from algkron.certificates.rules.substitution import Substitution
 from algkron.models.cone import cone, gradings
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.registry import CONSTRUCTORS

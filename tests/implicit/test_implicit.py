@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from support import ROOT, macaulay2, models, needs, reference, run, slow_dimension, with_slow
 
 import algkron as ak
-from algkron.certificates.substitution import Substitution
+from algkron.certificates.rules.substitution import Substitution
 from algkron.exact.echelon import Echelon
 from algkron.exact.fields import WordField
 from algkron.implicit import flattening_minors, strassen_equations

@@ -1,4 +1,4 @@
-"""The elementary rules, which `elementary_checker.py` checks on a program. Here that is tied to a model."""
+"""The elementary rules, which the standalone checker applies to a program, tied to a model."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from algkron import limits
 from algkron.certificates import format, program
 from algkron.certificates.format import Json, require
-from algkron.certificates.standalone import elementary_checker as standalone
+from algkron.certificates.standalone import elementary_checker
 from algkron.errors import CertificateError, TooLargeError
 from algkron.models.base import Model
 from algkron.models.caching import per_object
@@ -16,7 +16,7 @@ from algkron.models.written import LISTING
 STEPS = 300_000
 """Of a program that an elementary proof is about."""
 
-_THIRD = standalone.MAX_WORK // 3  # Two are for the upper bound, and one for the lower.
+_THIRD = elementary_checker.MAX_WORK // 3  # Two are for the upper bound, and one for the lower.
 
 
 @per_object(8)
@@ -37,9 +37,9 @@ def written_out(model: Model) -> Listing:
 def _translating() -> Iterator[None]:
     try:
         yield
-    except standalone.TooLarge as error:
+    except elementary_checker.TooLarge as error:
         raise TooLargeError(f"too large: {error}") from None
-    except standalone.Rejected as error:
+    except elementary_checker.Rejected as error:
         raise CertificateError(str(error)) from None
 
 
@@ -52,17 +52,19 @@ def tie(model: Model, steps: Json) -> None:
     if steps == own or program.are_alike(own, steps):
         return
     with _translating():
-        work = standalone.Work()
-        first, second = (standalone.read_program(p, work) for p in (own, steps))
+        work = elementary_checker.Work()
+        first, second = (elementary_checker.read_program(p, work) for p in (own, steps))
         shapes = {(p.n, len(p.outputs), p.projective) for p in (first, second)}
         same = len(shapes) == 1 and _cone(first, work) == _cone(second, work)
     require(same, "the program is not the map of the model")
 
 
-def _cone(steps: standalone.Program, work: standalone.Work) -> list[standalone.Polynomial]:
+def _cone(
+    steps: elementary_checker.Program, work: elementary_checker.Work
+) -> list[elementary_checker.Polynomial]:
     """Expand a map as an affine one, with every parameter as a variable."""
-    relaxed = standalone.relax(steps._replace(projective=False), [])
-    return standalone.cone(relaxed._replace(variables=list(range(steps.n))), work)
+    relaxed = elementary_checker.relax(steps._replace(projective=False), [])
+    return elementary_checker.cone(relaxed._replace(variables=list(range(steps.n))), work)
 
 
 def bound(model: Model, evidence: Json) -> int:
@@ -72,15 +74,22 @@ def bound(model: Model, evidence: Json) -> int:
     )
     tie(model, steps)
     with _translating():
-        work, rest = standalone.Work(2 * _THIRD), {"by": "elementary", "free": free, "proof": proof}
-        return standalone.upper_bound(standalone.read_program(steps, work), rest, work)
+        work, rest = (
+            elementary_checker.Work(2 * _THIRD),
+            {"by": "elementary", "free": free, "proof": proof},
+        )
+        return elementary_checker.upper_bound(
+            elementary_checker.read_program(steps, work), rest, work
+        )
 
 
 def lower_bound(steps: Json, evidence: Json) -> int:
     """Return the lower bound that an elementary certificate will prove."""
     with _translating():
-        work = standalone.Work(_THIRD)
-        return standalone.lower_bound(standalone.read_program(steps, work), evidence, work)
+        work = elementary_checker.Work(_THIRD)
+        return elementary_checker.lower_bound(
+            elementary_checker.read_program(steps, work), evidence, work
+        )
 
 
 def is_elementary(certificate: object) -> bool:
@@ -94,6 +103,6 @@ def is_elementary(certificate: object) -> bool:
 def check(model: Model, certificate: Json) -> str:
     """Check an elementary certificate, and return its claim in words."""
     with _translating():
-        statement = standalone.check(certificate)
+        statement = elementary_checker.check(certificate)
     tie(model, certificate["program"])
     return statement

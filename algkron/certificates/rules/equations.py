@@ -11,7 +11,7 @@ import numpy as np
 
 from algkron.certificates import format
 from algkron.certificates.format import Json, require
-from algkron.certificates.substitution import Substitution
+from algkron.certificates.rules.substitution import Substitution
 from algkron.ideals.rings import Form
 from algkron.models.base import Model
 from algkron.models.cone import Projectivised, cone, gradings

@@ -16,7 +16,7 @@ from algkron.models.concentration import CONCENTRATIONS
 from algkron.models.directed import CONDITIONALS
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
-from algkron.observations import gaussian as moments
+from algkron.observations import gaussian
 from algkron.observations.discrete import observe
 from algkron.tables.aliases import Frame, TableLike
 
@@ -85,9 +85,9 @@ def mle(
             raise InputError("give rows of observations, or else covariance=, but not both")
         limits.require("entries", 4 * space.order**2, "the entries of four covariance matrices")
         if table is None:
-            sample = moments.from_covariance(covariance, space.order, model.variable_labels, cases)
+            sample = gaussian.from_covariance(covariance, space.order, model.variable_labels, cases)
         else:
-            sample = moments.from_rows(table, space.order, model.variable_labels)
+            sample = gaussian.from_rows(table, space.order, model.variable_labels)
         if cases not in (None, sample.cases):
             raise InputError(f"cases= is {cases}, and the data have {sample.cases} rows")
         return fit_gaussian(model, space, sample)

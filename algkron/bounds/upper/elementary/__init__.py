@@ -1,1 +1,1 @@
-"""The search for upper bounds that know no family. It only proposes; `elementary_checker.py` checks."""
+"""The search for upper bounds that know no family. It proposes; the standalone checker checks."""
