@@ -53,6 +53,14 @@ class _Recognised(LogLinear):
     def named_coordinates(self) -> tuple[str, ...] | None:
         return self._own.named_coordinates
 
+    @property
+    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
+        return self._own.tied_variables
+
+    @property
+    def depends_on_level_order(self) -> bool:
+        return self._own.depends_on_level_order
+
     def potentials(self) -> np.ndarray | None:
         """Only formulas say which parameters there are; a family's map may have baselines."""
         return self._matrix if isinstance(self._own, Written) else None

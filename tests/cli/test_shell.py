@@ -218,7 +218,7 @@ def test_verify_takes_other_quantities(tmp_path, quantity, template):
 )
 def test_claims_about_other_quantities(tmp_path, model, claim, status):
     (tmp_path / "c.toml").write_text(f'[[claim]]\nmodel = "{model}"\n{claim}')
-    assert [v.status for v in ak.dimensions.check_claims(tmp_path / "c.toml")] == status.split()
+    assert [v.status for v in ak.check_claims(tmp_path / "c.toml")] == status.split()
 
 
 @pytest.mark.parametrize(
