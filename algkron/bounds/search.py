@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from algkron import limits
+from algkron.base.budget import Budget
 from algkron.bounds.lower.balls import best_balls
 from algkron.bounds.result import Basis, Dimension, Status
-from algkron.bounds.upper.elementary.budget import Budget
 from algkron.bounds.upper.elementary.search import BUDGET, relaxed_by
 from algkron.bounds.upper.proposals import PROPOSALS, Task
 from algkron.certificates import format

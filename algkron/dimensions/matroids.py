@@ -13,9 +13,9 @@ from flint import fmpz_mat, nmod_mat
 
 from algkron import limits
 from algkron.base.aliases import Integer
+from algkron.base.budget import Budget
 from algkron.base.results import Result
 from algkron.bounds.search import Search
-from algkron.bounds.upper.elementary.budget import Budget
 from algkron.bounds.upper.elementary.search import BUDGET
 from algkron.certificates.systems import cone_map, selected
 from algkron.errors import InputError, PoleError, TooLargeError

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from support import ROOT, slow_dimension, with_slow
 
 import algkron as ak
+from algkron.base.budget import Budget
 from algkron.bounds.upper.elementary import circuits, equations, flattenings, slices
-from algkron.bounds.upper.elementary.budget import Budget
 from algkron.bounds.upper.elementary.cones import Cone
 from algkron.bounds.upper.elementary.relaxation import Relaxation
 from algkron.bounds.upper.elementary.search import relaxed_by

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from algkron.base.budget import Budget
 from algkron.bounds.upper import flattenings, flows
-from algkron.bounds.upper.elementary.budget import Budget
 from algkron.bounds.upper.elementary.search import BUDGET, proposals
 from algkron.certificates import format
 from algkron.certificates.format import Json

@@ -11,8 +11,8 @@ from itertools import combinations
 
 import numpy as np
 
+from algkron.base.budget import Budget
 from algkron.bounds.upper.elementary import kernels, residues
-from algkron.bounds.upper.elementary.budget import Budget
 from algkron.bounds.upper.elementary.cones import Cone
 from algkron.bounds.upper.elementary.kernels import Terms
 from algkron.bounds.upper.elementary.residues import FIELD, PRIME

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
+from algkron.base.budget import Budget, Spent
 from algkron.bounds.upper.elementary import residues
-from algkron.bounds.upper.elementary.budget import Budget, Spent
 from algkron.bounds.upper.elementary.cones import monomials
 from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 

@@ -6,7 +6,7 @@ from math import lcm
 import numpy as np
 from flint import nmod_mat
 
-from algkron.bounds.upper.elementary.budget import Budget
+from algkron.base.budget import Budget
 from algkron.exact import modular
 from algkron.exact.fields import WordField
 

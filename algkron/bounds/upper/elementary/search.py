@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from algkron import progress
-from algkron.bounds.upper.elementary.budget import Budget
+from algkron.base.budget import Budget
 from algkron.bounds.upper.elementary.circuits import by_circuits
 from algkron.bounds.upper.elementary.cones import Cone
 from algkron.bounds.upper.elementary.equations import by_equations
