@@ -18,13 +18,14 @@ from flint import acb, acb_mat, arb, ctx, fmpq
 from algkron.certificates.format import require
 from algkron.certificates.systems import System
 from algkron.errors import CertificateError
+from algkron.exact.inputs import Rational
 from algkron.exact.precision import rounded, working_bits, working_precision
-from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT, Program
+from algkron.programs.interpret import outputs
+from algkron.programs.program import Program
 
 MOST_BITS = 3000
 DEGENERATE = "the map's Jacobian may drop rank"
 _GUARD = 32  # bits of working precision beyond those of a point
-_BINARY = {ADD: operator.add, SUBTRACT: operator.sub, MULTIPLY: operator.mul}
 
 Datum = tuple[Fraction, Fraction]
 """A real and an imaginary part."""
@@ -68,37 +69,44 @@ def _solved(matrix: acb_mat, right: acb_mat, problem: str) -> list[acb]:
         raise CertificateError(problem) from None
 
 
-class Evaluator:
-    """Runs a program on balls."""
+class _Balls:
+    """Ball arithmetic. Each operation sets the precision as `rounded` does, without that call."""
 
-    def __init__(self, program: Program) -> None:
-        self._program, self._outputs = program, program.outputs.tolist()
-        self._steps = [(_BINARY.get(kind), kind, a, b) for kind, a, b in program.steps()]
-        # An integer's ball is exact, so it serves at every precision.
-        self._whole = {i: acb(n) for i, n in enumerate(program.numbers) if type(n) is int}
+    def __init__(self) -> None:
+        self.bits = working_bits()
 
-    def __call__(self, arguments: Iterable[acb]) -> list[acb]:
-        """Enclose the outputs, or raise CertificateError if a denominator may be zero."""
-        program, values, bits = self._program, list(arguments), working_bits()
-        for binary, kind, left, right in self._steps:
-            if binary:
-                ctx.prec = bits  # as in `rounded`, without the cost of a call
-                values.append(binary(values[left], values[right]))
-            elif kind == CONSTANT:
-                whole = self._whole.get(right)
-                values.append(ball(program.numbers[right]) if whole is None else whole)
-            elif kind == POWER:
-                base, exponent = values[left], int(program.numbers[right])
-                if exponent < 0:
-                    base = rounded(operator.truediv, 1, base)
-                    require(base.is_finite(), "a coordinate or a denominator may be zero")
-                values.append(base if exponent == -1 else rounded(pow, base, abs(exponent)))
-            elif not right:
-                k = isqrt(len(program.matrices[left]))
-                matrix = acb_mat(k, k, [values[i] for i in program.matrices[left]])
-                eye = acb_mat(k, k, [int(i % (k + 1) == 0) for i in range(k * k)])
-                values += _solved(matrix, eye, "a matrix that is inverted may be singular")
-        return [values[i] for i in self._outputs]
+    def constant(self, value: Rational) -> acb:
+        return acb(value) if type(value) is int else ball(value)
+
+    def add(self, a: acb, b: acb) -> acb:
+        ctx.prec = self.bits
+        return a + b
+
+    def subtract(self, a: acb, b: acb) -> acb:
+        ctx.prec = self.bits
+        return a - b
+
+    def multiply(self, a: acb, b: acb) -> acb:
+        ctx.prec = self.bits
+        return a * b
+
+    def power(self, a: acb, exponent: int) -> acb:
+        if exponent < 0:
+            a = rounded(operator.truediv, 1, a)
+            require(a.is_finite(), "a coordinate or a denominator may be zero")
+        return a if exponent == -1 else rounded(pow, a, abs(exponent))
+
+    def inverse(self, entries: Sequence[acb]) -> list[acb]:
+        k = isqrt(len(entries))
+        identity = acb_mat(k, k, [int(i % (k + 1) == 0) for i in range(k * k)])
+        return _solved(
+            acb_mat(k, k, entries), identity, "a matrix that is inverted may be singular"
+        )
+
+
+def enclose(program: Program, arguments: Iterable[acb]) -> list[acb]:
+    """Enclose a program's outputs, or raise CertificateError if a denominator may be zero."""
+    return outputs(program, _Balls(), arguments)
 
 
 def minor(entries: Sequence[acb], width: int, rows: Sequence[int], free: Sequence[int]) -> acb_mat:
@@ -111,9 +119,6 @@ class Enclosures:
 
     def __init__(self, system: System, data: Sequence[Datum]) -> None:
         self.system, self.data = system, data
-        self.equations, self.linearised = map(Evaluator, (system.equations, system.linearised))
-        self.features = Evaluator(system.features)
-        self._tangents = Evaluator(system.tangents if system.critical else system.image)
         self._balls: dict[int, list[acb]] = {}
         draw, length = random.Random(0).getrandbits, len(system.features.outputs) // system.blocks
         self._forms = [[draw(30) for _ in range(length)] for _ in range(2)]
@@ -134,9 +139,11 @@ class Enclosures:
     def newton_step(self, point: Point, where: list[acb]) -> list[acb]:
         """Enclose M⁻¹F(x) for every value M of the Jacobian on `where`, by the free unknowns."""
         data, free = self.data_balls(point.bits), point.free
-        values = self.equations(centre(point) + data)
+        values = enclose(self.system.equations, centre(point) + data)
         rows = free if self.system.critical else range(len(values))
-        matrix = minor(self.linearised(where + data)[len(values) :], self.system.n, rows, free)
+        matrix = minor(
+            enclose(self.system.linearised, where + data)[len(values) :], self.system.n, rows, free
+        )
         right = acb_mat(len(free), 1, [values[i] for i in rows])
         return _solved(matrix, right, "a solution is not shown to be simple")
 
@@ -153,7 +160,8 @@ class Enclosures:
             steps = self.newton_step(point, box)
             inside = all(rounded(abs, step) < radius for step in steps)
             require(inside, "a point is off the equations")
-            entries = self._tangents(box)[len(system.image.outputs) :]
+            program = system.tangents if system.critical else system.image
+            entries = enclose(program, box)[len(system.image.outputs) :]
             if system.critical:  # In any other, the equations' own Jacobian shows the rank.
                 volume = rounded(minor(entries, system.n, point.rows, point.free).det)
                 require(not volume.contains(0), f"{DEGENERATE} at a solution")
@@ -162,7 +170,7 @@ class Enclosures:
     def key(self, point: Point, box: list[acb]) -> acb:
         """Enclose a number that solutions share if they count as one."""
         with precision(point.bits):
-            values, total = self.features(box), acb(0)
+            values, total = enclose(self.system.features, box), acb(0)
             for start in range(0, len(values), length := max(len(self._forms[0]), 1)):
                 block = values[start : start + length]
                 first, second = (rounded(sum, map(operator.mul, block, f)) for f in self._forms)

@@ -1,6 +1,8 @@
 """The JSON form of a certificate, and strict readers for its fields."""
 
 import json
+from collections.abc import Sequence
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -9,19 +11,19 @@ from flint import fmpz
 from algkron.base import files
 from algkron.errors import CertificateError, InputError, brief
 from algkron.exact.fields import WordField
+from algkron.exact.inputs import Rational
 from algkron.exact.modular import WORD
 from algkron.exact.rings import Array
 from algkron.models.base import Model
 from algkron.models.listing import Listing
 from algkron.models.states import Product
 from algkron.models.written import LISTING
-from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT
+from algkron.programs.interpret import outputs
 
 FORMAT = 3
 
 Json = dict[str, Any]
 
-_SIGNS = {ADD: "+", SUBTRACT: "-", MULTIPLY: "*"}
 _TYPES = {int: "an integer", str: "text", list: "a list", dict: "an object", bool: "true or false"}
 
 
@@ -41,23 +43,46 @@ def certificate(
     }
 
 
+class _Steps:
+    """The algebra that lists steps as JSON. The value of a node is its number."""
+
+    def __init__(self, parameter_count: int) -> None:
+        self.listed: list[list[str | int]] = []
+        self._nodes = count(parameter_count)
+
+    def _step(self, *step: str | int) -> int:
+        self.listed.append(list(step))
+        return next(self._nodes)
+
+    def constant(self, value: Rational) -> int:
+        return self._step("constant", str(value))
+
+    def add(self, a: int, b: int) -> int:
+        return self._step("+", a, b)
+
+    def subtract(self, a: int, b: int) -> int:
+        return self._step("-", a, b)
+
+    def multiply(self, a: int, b: int) -> int:
+        return self._step("*", a, b)
+
+    def power(self, a: int, exponent: int) -> int:
+        return self._step("^", a, exponent)
+
+    def inverse(self, entries: Sequence[int]) -> list[int]:
+        return [self._step("inverse", *entries), *islice(self._nodes, len(entries) - 1)]
+
+
 def steps(listing: Listing) -> Json:
     """Return the field `program`."""
-    program, steps = listing.program, list[list[str | int]]()
-    for kind, left, right in program.steps():
-        if kind in _SIGNS:
-            steps.append([_SIGNS[kind], left, right])
-        elif kind == CONSTANT:
-            steps.append(["constant", str(program.numbers[right])])
-        elif kind == POWER:
-            steps.append(["^", left, int(program.numbers[right])])
-        elif not right:
-            steps.append(["inverse", *program.matrices[left]])
+    program = listing.program
+    algebra = _Steps(program.parameter_count)
+    nodes = outputs(program, algebra, range(program.parameter_count))
     return {
         "parameters": list(listing.parameters),
         "projective": listing.projective,
-        "steps": steps,
-        "outputs": program.outputs.tolist(),
+        "steps": algebra.listed,
+        "outputs": nodes,
     }
 
 

@@ -20,7 +20,7 @@ from algkron.errors import brief
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.listing import Listing
-from algkron.programs import derivatives
+from algkron.programs import interpret
 
 INFINITE = "infinite"
 
@@ -38,7 +38,7 @@ def ceiling(model: Model, quantity: str, system: System, rank: int) -> int | Non
         return 1
     if quantity == "preimages" and rank < system.n:
         return None
-    bounds = derivatives.degrees(system.equations, system.n)  # Bézout's theorem
+    bounds = interpret.degrees(system.equations, system.n)  # Bézout's theorem
     return None if bounds is None else math.prod(max(bound, 1) for bound in bounds)
 
 

@@ -27,8 +27,9 @@ from algkron.models.base import Model
 from algkron.models.summands import is_sum, summands
 from algkron.models.written import Written
 from algkron.programs import weights
-from algkron.programs.derivatives import Copy, dot, with_jacobian
-from algkron.programs.program import INVERSE, Builder, Program
+from algkron.programs.derivatives import dot, pulled_back, with_jacobian
+from algkron.programs.interpret import outputs
+from algkron.programs.program import Builder, Program
 
 QUANTITIES = {
     "ml_degree": "ML degree",
@@ -99,15 +100,15 @@ def cone_map(model: Model) -> Program:
     """Return ψ."""
     count, scaled = model.parameter_count, is_scaled(model)
     builder = Builder(count + scaled)
-    values = Copy(builder, written_out(model).program, range(count)).outputs
+    values = outputs(written_out(model).program, builder, range(count))
     return builder.finish([builder.multiply(count, x) for x in values] if scaled else values)
 
 
-def selected(program: Program, outputs: Sequence[int]) -> Program:
+def selected(program: Program, kept: Sequence[int]) -> Program:
     """Keep some of a program's outputs."""
     builder = Builder(program.parameter_count)
-    values = Copy(builder, program, range(program.parameter_count)).outputs
-    return builder.finish([values[i] for i in outputs])
+    values = outputs(program, builder, range(program.parameter_count))
+    return builder.finish([values[i] for i in kept])
 
 
 def random_values(model: Model, rng: random.Random) -> tuple[int, np.ndarray]:
@@ -145,35 +146,36 @@ def covariance_cells(model: Model) -> tuple[int, list[int]]:
     return order, list(range(model.size))
 
 
-def _start(image: Program, data: int) -> tuple[Builder, Copy, range]:
+def _start(image: Program, data: int) -> tuple[Builder, list[int], range]:
+    """Return a builder on the unknowns and then the data, the nodes of ψ, and those of the data."""
     n = image.parameter_count
     builder = Builder(n + data)
-    return builder, Copy(builder, image, range(n)), range(n, n + data)
+    return builder, outputs(image, builder, range(n)), range(n, n + data)
 
 
 def likelihood(model: Model) -> System:
     """The gradient of Σ uₓ log ψₓ − Σ ψₓ on the cone, whose zeros have Σ ψₓ = Σ uₓ."""
     image = selected(cone_map(model), support(model))
-    builder, copy, data = _start(image, len(image.outputs))
-    ratios = map(builder.divide, data, copy.outputs)
-    gradient = copy.pulled_back([builder.subtract(x, builder.constant(1)) for x in ratios])
+    builder, psi, data = _start(image, len(image.outputs))
+    ratios = map(builder.divide, data, psi)
+    gradient = pulled_back(
+        builder, image, [builder.subtract(x, builder.constant(1)) for x in ratios]
+    )
     return System(image, builder.finish(gradient), len(data), True, image)
 
 
 def _concentration(image: Program, place: dict[tuple[int, ...], int], order: int) -> Program:
     """Return the entries of the inverse of the covariance, which may be at hand already."""
-    cells, outputs = list(product(range(order), repeat=2)), image.outputs.tolist()
-    first = outputs[0]
-    if image.kinds[first] == INVERSE and not image.right[first]:
-        entries = image.matrices[image.left[first]]
-        if len(entries) == len(cells) and all(
-            outputs[place[i, j]] == first + i * order + j
-            and entries[i * order + j] == entries[j * order + i]
-            for i, j in combinations_with_replacement(range(order), 2)
-        ):
-            return replace(image, outputs=np.array(entries))
-    builder, copy, _ = _start(image, 0)
-    return builder.finish(builder.inverse([copy.outputs[place[cell]] for cell in cells]))
+    cells, nodes = list(product(range(order), repeat=2)), image.outputs.tolist()
+    entries = image.inverted(nodes[0])
+    if len(entries) == len(cells) and all(
+        nodes[place[i, j]] == nodes[0] + i * order + j
+        and entries[i * order + j] == entries[j * order + i]
+        for i, j in combinations_with_replacement(range(order), 2)
+    ):
+        return replace(image, outputs=np.array(entries))
+    builder, psi, _ = _start(image, 0)
+    return builder.finish(builder.inverse([psi[place[cell]] for cell in cells]))
 
 
 def gaussian_likelihood(model: Model) -> System:
@@ -184,30 +186,32 @@ def gaussian_likelihood(model: Model) -> System:
         c: k for k, c in enumerate(combinations_with_replacement(range(order), 2))
     }
     place |= {(j, i): k for (i, j), k in place.items()}
-    builder, copy, data = _start(image, len(coordinates))
-    gaps = list(map(builder.subtract, data, copy.outputs))
-    inverse = Copy(builder, _concentration(image, place, order), range(image.parameter_count))
-    gradient = inverse.pulled_back([gaps[place[cell]] for cell in product(range(order), repeat=2)])
+    builder, psi, data = _start(image, len(coordinates))
+    gaps = list(map(builder.subtract, data, psi))
+    factors = [gaps[place[cell]] for cell in product(range(order), repeat=2)]
+    gradient = pulled_back(builder, _concentration(image, place, order), factors)
     return System(image, builder.finish(gradient), len(data), True, image)
 
 
 def distance(model: Model, weighted: bool) -> System:
     """The gradient of Σ wₓ (uₓ − ψₓ)². The data are u, and then any weights."""
     image, m = cone_map(model), model.size
-    builder, copy, data = _start(image, m + m * weighted)
-    gaps = list(map(builder.subtract, data, copy.outputs))
-    gradient = copy.pulled_back(list(map(builder.multiply, gaps, data[m:])) if weighted else gaps)
+    builder, psi, data = _start(image, m + m * weighted)
+    gaps = list(map(builder.subtract, data, psi))
+    gradient = pulled_back(
+        builder, image, list(map(builder.multiply, gaps, data[m:])) if weighted else gaps
+    )
     return System(image, builder.finish(gradient), m, True, image)
 
 
 def section(model: Model, rows: Sequence[int]) -> System:
     """ψ[rows] + R·ψ[others] = u. The data are u, and then R row by row."""
     image, others = cone_map(model), sorted(set(range(model.size)).difference(rows))
-    builder, copy, data = _start(image, len(rows) * (1 + len(others)))
+    builder, psi, data = _start(image, len(rows) * (1 + len(others)))
     factors, equations = iter(data[len(rows) :]), []
     for u, row in zip(data, rows):
-        mixed = dot(builder, ((next(factors), copy.outputs[i]) for i in others))
-        equations.append(builder.subtract(u, builder.add(copy.outputs[row], mixed)))
+        mixed = dot(builder, ((next(factors), psi[i]) for i in others))
+        equations.append(builder.subtract(u, builder.add(psi[row], mixed)))
     return System(image, builder.finish(equations), len(rows), False, image)
 
 
@@ -240,8 +244,8 @@ def fibre(model: Model, rows: Sequence[int]) -> System:
         one, basis = builder.constant(1), lattices.kernel(inputs.integer_array([scale])).tolist()
         powers = (map(builder.power, range(len(scale)), row) for row in basis)
         features = builder.finish([one, *(reduce(builder.multiply, row) for row in powers)])
-    builder, copy, data = _start(image, len(rows))
-    equations = [builder.subtract(u, copy.outputs[row]) for u, row in zip(data, rows)]
+    builder, psi, data = _start(image, len(rows))
+    equations = [builder.subtract(u, psi[row]) for u, row in zip(data, rows)]
     return System(image, builder.finish(equations), len(rows), False, features, blocks)
 
 

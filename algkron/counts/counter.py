@@ -22,8 +22,9 @@ from algkron.exact.fields import WordField
 from algkron.exact.modular import random_prime
 from algkron.models.base import Model
 from algkron.programs.circuit import Circuit
-from algkron.programs.derivatives import degrees, with_jacobian
+from algkron.programs.derivatives import with_jacobian
 from algkron.programs.evaluation import evaluate
+from algkron.programs.interpret import degrees
 from algkron.programs.program import Program
 
 NOTHING = {"by": "nothing"}

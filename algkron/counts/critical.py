@@ -11,7 +11,7 @@ import numpy as np
 
 from algkron.base.aliases import Integer, Matrix
 from algkron.base.results import Result
-from algkron.certificates.enclosures import Enclosures, Evaluator, Point, precision
+from algkron.certificates.enclosures import Enclosures, Point, enclose, precision
 from algkron.certificates.format import Json
 from algkron.counts.counter import Counter
 from algkron.counts.degrees import count_critical, likelihood_counter
@@ -242,10 +242,10 @@ def critical_points(
         if not found.finished:
             raise ConvergenceError("too many paths failed for all critical points to be found")
         certified, limits = _solve(found, objective)
-        image = Evaluator(counter.system.image)
         for point, box in zip(certified.points, certified.boxes):
             with precision(point.bits):
-                values, x = (np.array(list(map(complex, balls))) for balls in (image(box), box))
+                image = enclose(counter.system.image, box)
+            values, x = (np.array(list(map(complex, balls))) for balls in (image, box))
             points.append(_point(objective, values, x[: model.parameter_count], True))
         if counter.is_proved and model.has_text and points:
             data_given = [(x, Fraction(0)) for x in objective.data]

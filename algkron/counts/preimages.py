@@ -11,7 +11,7 @@ from flint import acb
 
 from algkron.base.aliases import Integer, Symbol
 from algkron.certificates import systems
-from algkron.certificates.enclosures import MOST_BITS, Enclosures, Evaluator, precision
+from algkron.certificates.enclosures import MOST_BITS, Enclosures, enclose, precision
 from algkron.certificates.format import Json
 from algkron.certificates.rescaling import rescales
 from algkron.certificates.rules.elementary import written_out
@@ -106,7 +106,9 @@ class _Matcher:
     def differ(self, certified: Certified) -> np.ndarray:
         """Mark the unknowns on which two certified points differ, once they are relabelled."""
         with precision(MOST_BITS):
-            outputs = np.array(list(map(Evaluator(self.program), certified.boxes)), dtype=object)
+            outputs = np.array(
+                [enclose(self.program, box) for box in certified.boxes], dtype=object
+            )
         points = np.array(certified.boxes, dtype=object)
         return _differ(self._relabelled(points, outputs).tolist())
 
@@ -131,12 +133,9 @@ def _in_the_fibre(found: Solutions) -> Solutions:
     system, certified = found.graph.system, found.certified
     if len(system.equations.outputs) == len(system.image.outputs) or found.count < 2:
         return found
-    fine, image = (
-        settle(Enclosures(system, found.data), certified.points, MOST_BITS),
-        Evaluator(system.image),
-    )
+    fine = settle(Enclosures(system, found.data), certified.points, MOST_BITS)
     with precision(MOST_BITS):
-        images = list(map(image, fine.boxes))
+        images = [enclose(system.image, box) for box in fine.boxes]
         kept = [k for k, own in enumerate(images) if all(map(acb.overlaps, own, images[0]))]
     points, boxes = [fine.points[k] for k in kept], [fine.boxes[k] for k in kept]
     return replace(found, certified=Certified(points, boxes, kept, certified.lost + fine.lost))

@@ -1,9 +1,9 @@
 """Recognising a toric model in any map whose coordinates are monomials."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from algkron.models.states import States
 from algkron.models.toric import TORIC, LogLinear, Toric
 from algkron.models.written import LISTING, Written
 from algkron.programs.expressions import number_power
-from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT, Program
+from algkron.programs.interpret import Undefined, outputs
+from algkron.programs.program import Program
 
 Term = tuple[inputs.Rational, dict[int, int]]
 """A coefficient, and the exponent of each parameter."""
@@ -87,30 +88,43 @@ class _Recognised(LogLinear):
         return hash((_Recognised, self.source))
 
 
+class _Terms:
+    """The algebra of single terms, in which a sum of unlike ones is undefined."""
+
+    def _term(self, coefficient: inputs.Rational, exponents: dict[int, int]) -> Term:
+        limits.require("bits", coefficient.numerator.bit_length(), "a coefficient's bits")
+        return coefficient, exponents
+
+    def constant(self, value: inputs.Rational) -> Term:
+        return value, {}
+
+    def add(self, a: Term, b: Term) -> Term:
+        if a[0] and b[0] and a[1] != b[1]:
+            raise Undefined
+        return self._term(a[0] + b[0], a[1] if a[0] else b[1])
+
+    def subtract(self, a: Term, b: Term) -> Term:
+        return self.add(a, (-b[0], b[1]))
+
+    def multiply(self, a: Term, b: Term) -> Term:
+        exponents = Counter(a[1])
+        exponents.update(b[1])
+        return self._term(a[0] * b[0], {i: k for i, k in exponents.items() if k})
+
+    def power(self, a: Term, exponent: int) -> Term:
+        if not a[0]:
+            raise Undefined
+        return self._term(number_power(a[0], exponent), {i: k * exponent for i, k in a[1].items()})
+
+    def inverse(self, entries: Sequence[Term]) -> list[Term]:
+        raise Undefined
+
+
 def _terms(program: Program) -> list[Term] | None:
     """Return each output as a term, if every step that leads to it is one."""
-    found: list[Term] = [(1, {i: 1}) for i in range(program.parameter_count)]
-    for kind, left, right in program.steps():
-        if kind == CONSTANT:
-            found.append((program.numbers[right], {}))
-        elif kind == POWER and found[left][0]:
-            (a, f), e = found[left], int(program.numbers[right])
-            found.append((number_power(a, e), {i: k * e for i, k in f.items()}))
-        elif kind == MULTIPLY:
-            (a, f), (b, g), total = found[left], found[right], Counter(found[left][1])
-            total.update(g)
-            found.append((a * b, {i: k for i, k in total.items() if k}))
-        elif kind in (ADD, SUBTRACT):
-            (a, f), (b, g) = found[left], found[right]
-            if a and b and f != g:
-                return None
-            found.append((a + b if kind == ADD else a - b, f if a else g))
-        else:
-            return None
-        limits.require(
-            "bits", Fraction(found[-1][0]).numerator.bit_length(), "a coefficient's bits"
-        )
-    return [found[i] for i in program.outputs.tolist()]
+    with suppress(Undefined):
+        return outputs(program, _Terms(), ((1, {i: 1}) for i in range(program.parameter_count)))
+    return None
 
 
 def _may_be_monomial(model: Model) -> bool:

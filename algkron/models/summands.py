@@ -8,7 +8,7 @@ from algkron.models.base import Model
 from algkron.models.combinations import Join
 from algkron.models.facts import CONE
 from algkron.models.kronecker import KRONECKER
-from algkron.programs.derivatives import Copy
+from algkron.programs.interpret import outputs
 from algkron.programs.program import Builder, Program
 
 
@@ -41,7 +41,7 @@ def summands(
 
     def split(part: Model, own: Sequence[int], weight: int) -> list[Summand]:
         if not is_sum(part):
-            values = Copy(builder, write(part), own).outputs
+            values = outputs(write(part), builder, own)
             free = part.projective or rescales(part)
             scaled = [builder.multiply(weight, x) for x in values]
             return [

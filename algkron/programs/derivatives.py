@@ -1,13 +1,17 @@
-"""Copying a program into a larger one, with the steps of its derivatives."""
+"""Copying a program into a larger one, with the steps of its derivatives.
 
-from collections.abc import Iterable, Mapping, Sequence
+These are the forward and the reverse mode of automatic differentiation, with steps as values.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from math import isqrt
+from typing import NamedTuple
 
-from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT, Builder, Program
-
-Gradient = dict[int, int]
-"""The node of each partial derivative that is not plainly zero, by any numbering of directions."""
+from algkron.exact.inputs import Rational
+from algkron.programs.interpret import outputs
+from algkron.programs.program import Builder, Program
 
 
 def dot(builder: Builder, pairs: Iterable[tuple[int, int]]) -> int:
@@ -15,125 +19,90 @@ def dot(builder: Builder, pairs: Iterable[tuple[int, int]]) -> int:
     return reduce(builder.add, (builder.multiply(a, b) for a, b in pairs), builder.constant(0))
 
 
-class Copy:
-    """A program's steps in a builder, on some `arguments`. Its node i has become `nodes[i]`.
+def _slope(builder: Builder, base: int, exponent: int) -> int:
+    """Return the derivative of a power by its base."""
+    lowered = builder.power(base, exponent - 1)
+    return builder.multiply(builder.constant(exponent), lowered)
 
-    The steps that are `given` a node are not copied.
-    """
 
-    def __init__(
-        self,
-        builder: Builder,
-        program: Program,
-        arguments: Iterable[int],
-        given: Mapping[int, int] | None = None,
-    ) -> None:
-        self.builder, self.program, self.nodes = builder, program, list(arguments)
-        nodes = self.nodes
-        binary = {ADD: builder.add, SUBTRACT: builder.subtract, MULTIPLY: builder.multiply}
-        for kind, left, right in program.steps():
-            if given and len(nodes) in given:
-                nodes.append(given[len(nodes)])
-            elif kind in binary:
-                nodes.append(binary[kind](nodes[left], nodes[right]))
-            elif kind == CONSTANT:
-                nodes.append(builder.constant(program.numbers[right]))
-            elif kind == POWER:
-                nodes.append(builder.power(nodes[left], int(program.numbers[right])))
-            elif not right:
-                nodes += builder.inverse([nodes[i] for i in program.matrices[left]])
-        self.outputs = [nodes[i] for i in program.outputs.tolist()]
-
-    def _slope(self, left: int, right: int) -> int:
-        """Return the derivative of a power by its base."""
-        builder, exponent = self.builder, int(self.program.numbers[right])
-        lowered = builder.power(self.nodes[left], exponent - 1)
-        return builder.multiply(builder.constant(exponent), lowered)
-
-    def _sandwich(
-        self, first: int, count: int, middle: Mapping[int, int], turned: bool
-    ) -> list[int]:
-        """Return −B·M·B for the inverse B that starts at `first`, or the same with Bᵀ."""
-        builder, k = self.builder, isqrt(count)
-        inverse = [self.nodes[first + i * k : first + i * k + k] for i in range(k)]
-        inverse = list(map(list, zip(*inverse))) if turned else inverse
-        rows: dict[int, list[tuple[int, int]]] = {}
-        for place, node in middle.items():
-            rows.setdefault(place // k, []).append((place % k, node))
-        zero = builder.constant(0)
-        halves = {
-            r: [
-                builder.subtract(zero, dot(builder, ((x, inverse[c][j]) for c, x in row)))
-                for j in range(k)
-            ]
-            for r, row in rows.items()
-        }
-        return [
-            dot(builder, ((inverse[i][r], half[j]) for r, half in halves.items()))
-            for i in range(k)
-            for j in range(k)
+def _sandwich(builder: Builder, outer: Sequence[int], middle: Mapping[int, int]) -> list[int]:
+    """Return −B·M·B, the change of an inverse B. M is sparse, and all are listed row by row."""
+    order, zero = isqrt(len(outer)), builder.constant(0)
+    rows = defaultdict(list)
+    for place, node in middle.items():
+        rows[place // order].append((place % order, node))
+    halves = {
+        r: [
+            builder.subtract(zero, dot(builder, ((x, outer[c * order + j]) for c, x in row)))
+            for j in range(order)
         ]
+        for r, row in rows.items()
+    }
+    return [
+        dot(builder, ((outer[i * order + r], half[j]) for r, half in halves.items()))
+        for i in range(order)
+        for j in range(order)
+    ]
 
-    def gradients(self, seeds: Sequence[Gradient]) -> list[Gradient]:
-        """Return the gradient of each output, given that of each argument."""
-        builder, program, nodes, found = self.builder, self.program, self.nodes, list(seeds)
-        zero = builder.constant(0)
-        for kind, left, right in program.steps():
-            if kind == CONSTANT:
-                found.append({})
-            elif kind in (ADD, SUBTRACT):
-                own, combine = dict(found[left]), builder.add if kind == ADD else builder.subtract
-                own.update((v, combine(own.get(v, zero), x)) for v, x in found[right].items())
-                found.append(own)
-            elif kind == MULTIPLY:
-                own = {v: builder.multiply(x, nodes[right]) for v, x in found[left].items()}
-                for v, x in found[right].items():
-                    own[v] = builder.add(own.get(v, zero), builder.multiply(x, nodes[left]))
-                found.append(own)
-            elif kind == POWER:
-                slope = self._slope(left, right)
-                found.append({v: builder.multiply(x, slope) for v, x in found[left].items()})
-            elif not right:
-                entries = [found[i] for i in program.matrices[left]]
-                block: list[Gradient] = [{} for _ in entries]
-                for v in sorted({v for entry in entries for v in entry}):
-                    change = {place: entry[v] for place, entry in enumerate(entries) if v in entry}
-                    for own, x in zip(block, self._sandwich(len(found), len(block), change, False)):
-                        own[v] = x
-                found += block
-        return [found[i] for i in program.outputs.tolist()]
 
-    def pulled_back(self, weights: Sequence[int]) -> list[int]:
-        """Return Jᵀw: the derivatives, by the arguments, of the outputs times constant weights."""
-        builder, program, nodes = self.builder, self.program, self.nodes
-        zero = builder.constant(0)
-        adjoints = [zero] * len(nodes)
+class Dual(NamedTuple):
+    """A node, and that of each partial derivative which is not plainly zero."""
 
-        def give(i: int, share: int) -> None:
-            adjoints[i] = builder.add(adjoints[i], share)
+    node: int
+    gradient: dict[int, int]
 
-        for i, weight in zip(program.outputs.tolist(), weights):
-            give(i, weight)
-        steps = enumerate(program.steps(), program.parameter_count)
-        for i, (kind, left, right) in reversed(list(steps)):
-            own = adjoints[i]
-            if kind == ADD:
-                give(left, own)
-                give(right, own)
-            elif kind == SUBTRACT:
-                give(left, own)
-                adjoints[right] = builder.subtract(adjoints[right], own)
-            elif kind == MULTIPLY:
-                give(left, builder.multiply(own, nodes[right]))
-                give(right, builder.multiply(own, nodes[left]))
-            elif kind == POWER:
-                give(left, builder.multiply(own, self._slope(left, right)))
-            elif kind != CONSTANT and not right:
-                entries = program.matrices[left]
-                middle = {k: x for k, x in enumerate(adjoints[i : i + len(entries)]) if x != zero}
-                for entry, share in zip(entries, self._sandwich(i, len(entries), middle, True)):
-                    give(entry, share)
-        return adjoints[: program.parameter_count]
+
+class _Forward:
+    """Dual numbers."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.zero = builder.constant(0)
+
+    def constant(self, value: Rational) -> Dual:
+        return Dual(self.builder.constant(value), {})
+
+    def _linear(self, combine: Callable[[int, int], int], a: Dual, b: Dual) -> Dual:
+        gradient = dict(a.gradient)
+        for v, x in b.gradient.items():
+            gradient[v] = combine(gradient.get(v, self.zero), x)
+        return Dual(combine(a.node, b.node), gradient)
+
+    def add(self, a: Dual, b: Dual) -> Dual:
+        return self._linear(self.builder.add, a, b)
+
+    def subtract(self, a: Dual, b: Dual) -> Dual:
+        return self._linear(self.builder.subtract, a, b)
+
+    def multiply(self, a: Dual, b: Dual) -> Dual:
+        times = self.builder.multiply
+        gradient = {v: times(x, b.node) for v, x in a.gradient.items()}
+        for v, x in b.gradient.items():
+            gradient[v] = self.builder.add(gradient.get(v, self.zero), times(x, a.node))
+        return Dual(times(a.node, b.node), gradient)
+
+    def power(self, a: Dual, exponent: int) -> Dual:
+        slope = _slope(self.builder, a.node, exponent)
+        gradient = {v: self.builder.multiply(x, slope) for v, x in a.gradient.items()}
+        return Dual(self.builder.power(a.node, exponent), gradient)
+
+    def inverse(self, entries: Sequence[Dual]) -> list[Dual]:
+        nodes = self.builder.inverse([entry.node for entry in entries])
+        block = [Dual(node, {}) for node in nodes]
+        for v in sorted({v for entry in entries for v in entry.gradient}):
+            change = {
+                k: entry.gradient[v] for k, entry in enumerate(entries) if v in entry.gradient
+            }
+            for own, x in zip(block, _sandwich(self.builder, nodes, change)):
+                own.gradient[v] = x
+        return block
+
+
+def pushed_forward(
+    builder: Builder, program: Program, seeds: Sequence[dict[int, int]]
+) -> list[Dual]:
+    """Copy a program on the builder's first parameters, given the gradient of each of those."""
+    return outputs(program, _Forward(builder), map(Dual, range(program.parameter_count), seeds))
 
 
 def with_jacobian(program: Program, count: int) -> Program:
@@ -142,24 +111,86 @@ def with_jacobian(program: Program, count: int) -> Program:
     Those are listed output by output.
     """
     builder = Builder(program.parameter_count)
-    copy = Copy(builder, program, range(program.parameter_count))
     zero, one = builder.constant(0), builder.constant(1)
-    rows = copy.gradients([{i: one} if i < count else {} for i in range(program.parameter_count)])
-    return builder.finish(copy.outputs + [row.get(i, zero) for row in rows for i in range(count)])
+    seeds = [{i: one} if i < count else {} for i in range(program.parameter_count)]
+    rows = pushed_forward(builder, program, seeds)
+    derivatives = [row.gradient.get(i, zero) for row in rows for i in range(count)]
+    return builder.finish([row.node for row in rows] + derivatives)
 
 
-def degrees(program: Program, count: int) -> list[int] | None:
-    """Bound each output's degree in the first parameters, unless the program divides by them."""
-    found = [int(i < count) for i in range(program.parameter_count)]
-    for kind, left, right in program.steps():
-        if kind == CONSTANT:
-            found.append(0)
-        elif kind in (ADD, SUBTRACT):
-            found.append(max(found[left], found[right]))
-        elif kind == MULTIPLY:
-            found.append(found[left] + found[right])
-        elif kind == POWER and program.numbers[right] > 0:
-            found.append(found[left] * int(program.numbers[right]))
-        else:
-            return None
-    return [found[i] for i in program.outputs.tolist()]
+class _Taped:
+    """A node, and its adjoint: the derivative by it of the function that is pulled back."""
+
+    __slots__ = ("adjoint", "node")
+
+    def __init__(self, node: int, zero: int) -> None:
+        self.node = node
+        self.adjoint = zero
+
+
+class _Reverse:
+    """Each step notes on the `tape` how it hands its adjoint back to its operands."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.zero = builder.constant(0)
+        self.tape: list[Callable[[], None]] = []
+
+    def give(self, value: _Taped, share: int) -> None:
+        value.adjoint = self.builder.add(value.adjoint, share)
+
+    def _step(self, node: int, *slopes: tuple[_Taped, int]) -> _Taped:
+        """Add a step, given its derivative by each operand."""
+        result = _Taped(node, self.zero)
+
+        def hand_back() -> None:
+            for operand, slope in slopes:
+                if self.builder.values.get(slope) == -1:
+                    operand.adjoint = self.builder.subtract(operand.adjoint, result.adjoint)
+                else:
+                    self.give(operand, self.builder.multiply(result.adjoint, slope))
+
+        self.tape.append(hand_back)
+        return result
+
+    def constant(self, value: Rational) -> _Taped:
+        return self._step(self.builder.constant(value))
+
+    def add(self, a: _Taped, b: _Taped) -> _Taped:
+        one = self.builder.constant(1)
+        return self._step(self.builder.add(a.node, b.node), (a, one), (b, one))
+
+    def subtract(self, a: _Taped, b: _Taped) -> _Taped:
+        plus, minus = self.builder.constant(1), self.builder.constant(-1)
+        return self._step(self.builder.subtract(a.node, b.node), (a, plus), (b, minus))
+
+    def multiply(self, a: _Taped, b: _Taped) -> _Taped:
+        return self._step(self.builder.multiply(a.node, b.node), (a, b.node), (b, a.node))
+
+    def power(self, a: _Taped, exponent: int) -> _Taped:
+        slope = _slope(self.builder, a.node, exponent)
+        return self._step(self.builder.power(a.node, exponent), (a, slope))
+
+    def inverse(self, entries: Sequence[_Taped]) -> list[_Taped]:
+        nodes, order = self.builder.inverse([x.node for x in entries]), isqrt(len(entries))
+        block = [_Taped(node, self.zero) for node in nodes]
+
+        def hand_back() -> None:
+            transposed = [nodes[j * order + i] for i in range(order) for j in range(order)]
+            middle = {k: x.adjoint for k, x in enumerate(block) if x.adjoint != self.zero}
+            for entry, share in zip(entries, _sandwich(self.builder, transposed, middle)):
+                self.give(entry, share)
+
+        self.tape.append(hand_back)
+        return block
+
+
+def pulled_back(builder: Builder, program: Program, weights: Sequence[int]) -> list[int]:
+    """Return Jᵀw for a program on the builder's first parameters, and constant weights w."""
+    algebra = _Reverse(builder)
+    arguments = [_Taped(i, algebra.zero) for i in range(program.parameter_count)]
+    for output, weight in zip(outputs(program, algebra, arguments), weights):
+        algebra.give(output, weight)
+    for hand_back in reversed(algebra.tape):
+        hand_back()
+    return [argument.adjoint for argument in arguments]

@@ -1,14 +1,18 @@
 """Running a program on any ring, and differentiating it."""
 
+from collections.abc import Sequence
 from math import isqrt
+from typing import Any
 
 import numpy as np
 
 from algkron.exact.fields import WordField
 from algkron.exact.growth import Growth
+from algkron.exact.inputs import Rational
 from algkron.exact.rings import Array, Ring
 from algkron.exact.tape import Tape
 from algkron.programs.circuit import Circuit, Layer, Plan
+from algkron.programs.interpret import Undefined, outputs
 from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, Program
 from algkron.programs.sizes import dry_run
 
@@ -152,16 +156,26 @@ def _counts(layer: Layer) -> np.ndarray:
     return np.diff(layer.starts, append=len(layer.operands))
 
 
+class _Residues:
+    """Arrays of residues."""
+
+    def __init__(self, field: WordField) -> None:
+        self.field = field
+        self.add, self.multiply, self.power = field.add, field.mul, field.power
+
+    def constant(self, value: Rational) -> Array:
+        return self.field.constants(np.array([value], dtype=object))
+
+    def subtract(self, a: Array, b: Array) -> Array:
+        return self.field.add(a, -b)
+
+    def inverse(self, entries: Sequence[Array]) -> list[Array]:
+        raise Undefined
+
+
 def at_many(program: Program, field: WordField, points: np.ndarray) -> np.ndarray:
     """Return the outputs at each column of residues, for a program that inverts no matrix."""
-    values, prime = list(points), field.prime
-    for kind, left, right in program.steps():
-        if kind == CONSTANT:
-            values.append(field.constants(np.array([program.numbers[right]], dtype=object)))
-        elif kind == POWER:
-            values.append(field.power(values[left], int(program.numbers[right])))
-        elif kind == MULTIPLY:
-            values.append(field.mul(values[left], values[right]))
-        else:
-            values.append((values[left] + (1 if kind == ADD else -1) * values[right]) % prime)
-    return np.array([np.broadcast_to(values[i], points.shape[1]) for i in program.outputs.tolist()])
+    algebra: Any = _Residues(field)
+    return np.array(
+        [np.broadcast_to(x, points.shape[1]) for x in outputs(program, algebra, points)]
+    )

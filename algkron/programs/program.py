@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import isqrt
 
 import numpy as np
@@ -13,6 +14,8 @@ from algkron.exact.inputs import Rational
 from algkron.programs.expressions import number_power
 
 PARAMETER, CONSTANT, ADD, SUBTRACT, MULTIPLY, POWER, INVERSE = range(7)
+
+_KEPT = 10**5  # Shorter programs are run many times over, and their steps take little memory.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +41,29 @@ class Program:
 
     def steps(self) -> list[tuple[int, int, int]]:
         """Return the kind, left and right of each node after the parameters."""
+        return self._kept_steps if len(self.kinds) <= _KEPT else self._listed_steps()
+
+    def _listed_steps(self) -> list[tuple[int, int, int]]:
         columns = (self.kinds, self.left, self.right)
         return list(zip(*(column[self.parameter_count :].tolist() for column in columns)))
 
+    _kept_steps = cached_property(_listed_steps)
+
+    def uses(self) -> np.ndarray:
+        """Return how often each node is an operand or an output."""
+        binary = (self.kinds >= ADD) & (self.kinds <= MULTIPLY)
+        used = [self.left[binary | (self.kinds == POWER)], self.right[binary], self.outputs]
+        used += map(np.array, self.matrices)
+        return np.bincount(np.concatenate(used), minlength=len(self.kinds))
+
+    def inverted(self, node: int) -> tuple[int, ...]:
+        """Return the matrix whose inverse starts at this node, or nothing if none does."""
+        starts = self.kinds[node] == INVERSE and not self.right[node]
+        return self.matrices[self.left[node]] if starts else ()
+
 
 class Builder:
-    """Adds steps to a program; each method returns a node's number.
+    """Adds steps to a program; each method returns a node's number. So it is an `Algebra`.
 
     A step that exists is used again, and constants are folded. Nothing is expanded.
     """

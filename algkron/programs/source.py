@@ -8,69 +8,80 @@ Statements end with ";". Each but the last defines the next of #1, #2, …, or w
 """
 
 import re
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
-from algkron.programs.program import (
-    ADD,
-    CONSTANT,
-    INVERSE,
-    MULTIPLY,
-    POWER,
-    SUBTRACT,
-    Builder,
-    Program,
-)
+from algkron.exact.inputs import Rational
+from algkron.programs.interpret import outputs
+from algkron.programs.program import Builder, Program
 
 _LINE = 400  # characters from which a subexpression gets a number
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
-_SIGNS = {ADD: (" + ", _SUM), SUBTRACT: (" - ", _SUM), MULTIPLY: ("*", _PRODUCT)}
 _BINDING = {"(": -1, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
 _TOKEN = re.compile(r"#?\w+|\^-?[0-9]+|\S")
 _DEFINITION = re.compile(r"\s*#([0-9]{1,9})\s*(?:\.\.\s*#([0-9]{1,9})\s*=\s*inverse\s*\(|=)")
 
 
+class _Text(NamedTuple):
+    """An expression, and how tightly its outermost operation binds."""
+
+    text: str
+    level: int
+
+    def within(self, level: int) -> str:
+        return self.text if self.level >= level else f"({self.text})"
+
+
+class _Writer:
+    """The algebra of texts. A node that is `shared`, or long, becomes a numbered statement."""
+
+    def __init__(self, shared: Iterator[bool]) -> None:
+        self.statements: list[str] = []
+        self._shared = shared
+        self._count = 0
+
+    def _next_number(self) -> _Text:
+        self._count += 1
+        return _Text(f"#{self._count}", _ATOM)
+
+    def _step(self, text: str, level: int) -> _Text:
+        is_shared = next(self._shared)
+        if level == _ATOM or not (is_shared or len(text) > _LINE):
+            return _Text(text, level)
+        number = self._next_number()
+        self.statements.append(f"{number.text} = {text}")
+        return number
+
+    def constant(self, value: Rational) -> _Text:
+        return self._step(str(value) if str(value).isdigit() else f"({value})", _ATOM)
+
+    def add(self, a: _Text, b: _Text) -> _Text:
+        return self._step(f"{a.text} + {b.within(_PRODUCT)}", _SUM)
+
+    def subtract(self, a: _Text, b: _Text) -> _Text:
+        return self._step(f"{a.text} - {b.within(_PRODUCT)}", _SUM)
+
+    def multiply(self, a: _Text, b: _Text) -> _Text:
+        return self._step(f"{a.within(_PRODUCT)}*{b.within(_POWER)}", _PRODUCT)
+
+    def power(self, a: _Text, exponent: int) -> _Text:
+        return self._step(f"{a.within(_ATOM)}^{exponent}", _POWER)
+
+    def inverse(self, entries: Sequence[_Text]) -> list[_Text]:
+        block = [self._step(*self._next_number()) for _ in entries]
+        matrix = ", ".join(entry.text for entry in entries)
+        self.statements.append(f"{block[0].text}..{block[-1].text} = inverse({matrix})")
+        return block
+
+
 def write(program: Program, names: Sequence[str]) -> str:
     """Write a program, numbering the nodes that are used more than once."""
-    kinds = program.kinds
-    operands = [program.left[(kinds >= ADD) & (kinds <= POWER)], program.outputs]
-    operands += [program.right[(kinds >= ADD) & (kinds < POWER)], *map(np.array, program.matrices)]
-    shared = (np.bincount(np.concatenate(operands), minlength=len(kinds)) > 1).tolist()
-    texts, levels, statements, count = list(names), [_ATOM] * len(names), [], 0
-
-    def operand(node: int, level: int) -> str:
-        text = texts[node] if levels[node] >= level else f"({texts[node]})"
-        if not shared[node]:
-            texts[node] = ""
-        return text
-
-    for kind, left, right in program.steps():
-        if kind == CONSTANT:
-            number = program.numbers[right]
-            text, level = str(number), _ATOM
-            text = text if text.isdigit() else f"({text})"
-        elif kind == INVERSE:
-            if not right:
-                entries = [operand(node, _SUM) for node in program.matrices[left]]
-                span = f"#{count + 1}..#{count + len(entries)}"
-                statements.append(f"{span} = inverse({', '.join(entries)})")
-            text, level = f"#{(count := count + 1)}", _ATOM
-        elif kind == POWER:
-            text, level = f"{operand(left, _ATOM)}^{program.numbers[right]}", _POWER
-        else:
-            sign, level = _SIGNS[kind]
-            text = operand(left, level) + sign + operand(right, level + 1)
-        if level != _ATOM and (shared[len(texts)] or len(text) > _LINE):
-            statements.append(f"#{(count := count + 1)} = {text}")
-            text, level = f"#{count}", _ATOM
-        texts.append(text)
-        levels.append(level)
-    outputs = ", ".join(texts[node] for node in program.outputs.tolist())
-    return "; ".join([*statements, outputs])
+    writer = _Writer(iter((program.uses()[len(names) :] > 1).tolist()))
+    found = outputs(program, writer, (_Text(name, _ATOM) for name in names))
+    return "; ".join([*writer.statements, ", ".join(output.text for output in found)])
 
 
 def read(source: str, names: Sequence[str]) -> Program:
@@ -84,7 +95,7 @@ def replay(source: str, names: Sequence[str], builder: Builder) -> list[int]:
     steps = sum(map(source.count, "+*/^,;")) + source.count(" - ")
     limits.require("steps", max(steps, len(source) // 100) // 2, "half the program's signs")
     nodes, count = {name: node for node, name in enumerate(names)}, 0
-    *definitions, outputs = source.split(";")
+    *definitions, last = source.split(";")
     for statement in definitions:
         head = _DEFINITION.match(statement)
         if not head or int(head[1]) != count + 1:
@@ -97,7 +108,7 @@ def replay(source: str, names: Sequence[str], builder: Builder) -> list[int]:
             raise _unreadable(statement, f"it defines {len(found)} values")
         for node in builder.inverse(found) if head[2] else found:
             nodes[f"#{(count := count + 1)}"] = node
-    return _expressions(outputs, nodes, builder)
+    return _expressions(last, nodes, builder)
 
 
 def _unreadable(statement: str, problem: str) -> InputError:

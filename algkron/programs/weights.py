@@ -4,11 +4,14 @@ The answer decides whether a mixture gives the map a weight. So it is part of wh
 model's text means, and neither the rules nor the budget here may change.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
 
+from algkron.base.budget import Budget, Spent
 from algkron.exact.inputs import Rational
 from algkron.exact.sparse import primitive
-from algkron.programs.program import CONSTANT, INVERSE, MULTIPLY, POWER, Program
+from algkron.programs.interpret import outputs
+from algkron.programs.program import Program
 
 Form = dict[int, Rational]
 """A linear form in the unknown weights."""
@@ -17,27 +20,22 @@ _WORK_PER_STEP = 60  # terms of forms handled, each counted by its words
 _WORK = 10**6
 
 
-class _Spent(Exception):
-    """The budget has run out."""
-
-
 class _Equations:
     """Linear equations, each solved for the last unknown that it holds."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: Budget) -> None:
         self._solved: dict[int, Form] = {}
         self._budget = budget
 
     def combined(self, first: Form, second: Form, factor: Rational) -> Form:
         """Return first + factor·second."""
         result = dict(first)
-        self._budget -= len(first)
+        work = len(first)
         for unknown, value in second.items():
             if total := result.pop(unknown, 0) + factor * value:
                 result[unknown] = total
-                self._budget -= 1 + (total.numerator * total.denominator).bit_length() // 64
-        if self._budget < 0:
-            raise _Spent
+                work += 1 + (total.numerator * total.denominator).bit_length() // 64
+        self._budget.spend(work)
         return result
 
     def reduced(self, form: Form) -> Form:
@@ -74,34 +72,45 @@ def scaling(program: Program) -> tuple[list[int], int] | None:
     return _weights(program, [{0: 1}] * count) or _weights(program, [{i: 1} for i in range(count)])
 
 
+class _Weights(_Equations):
+    """The weight of each node, as a form. The terms of a sum must have equal weights."""
+
+    def __init__(self, budget: Budget) -> None:
+        super().__init__(budget)
+        self._zero: Form = {}  # The constant 0 has every weight, and is known by this very object.
+
+    def common(self, forms: Sequence[Form]) -> Form:
+        first, *others = [form for form in forms if form is not self._zero] or [{}]
+        return self.equate(first, *others)
+
+    def constant(self, value: Rational) -> Form:
+        return {} if value else self._zero
+
+    def add(self, a: Form, b: Form) -> Form:
+        return self.common((a, b))
+
+    subtract = add
+
+    def multiply(self, a: Form, b: Form) -> Form:
+        return self.combined(a, b, 1)
+
+    def power(self, a: Form, exponent: int) -> Form:
+        return self.combined({}, a, exponent)
+
+    def inverse(self, entries: Sequence[Form]) -> list[Form]:
+        return [self.power(self.common(entries), -1)] * len(entries)
+
+
 def _weights(program: Program, forms: list[Form]) -> tuple[list[int], int] | None:
-    equations, zero = _Equations(_WORK + _WORK_PER_STEP * len(program.kinds)), -1
-    count = len(forms)
-
-    def common(nodes: tuple[int, ...] | list[int]) -> Form:
-        return equations.equate(*[forms[node] for node in nodes if node != zero] or [{}])
-
+    """Solve for weights, where each parameter has one of these forms."""
+    equations = _Weights(Budget(_WORK + _WORK_PER_STEP * len(program.kinds)))
     try:
-        for kind, left, right in program.steps():
-            if kind == CONSTANT:
-                zero = zero if program.numbers[right] else len(forms)
-                forms.append({})
-            elif kind == MULTIPLY:
-                forms.append(equations.combined(forms[left], forms[right], 1))
-            elif kind == POWER:
-                forms.append(equations.combined({}, forms[left], program.numbers[right]))
-            elif kind == INVERSE and right:
-                forms.append(forms[-1])
-            elif kind == INVERSE:
-                forms.append(equations.combined({}, common(program.matrices[left]), -1))
-            else:
-                forms.append(common((left, right)))
-        total = equations.reduced(common(program.outputs.tolist()))
-    except _Spent:
+        total = equations.reduced(equations.common(outputs(program, equations, forms)))
+    except Spent:
         return None
     if not total:
         return None
     values = equations.solution(min(total))
-    found = [sum(c * values.get(i, 0) for i, c in form.items()) for form in forms[:count]]
+    found = [sum(c * values.get(i, 0) for i, c in form.items()) for form in forms]
     *weights, degree = primitive([*found, total[min(total)]]).tolist()
     return weights, degree

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 import algkron as ak
 from algkron import progress
-from algkron.certificates.enclosures import Evaluator, ball, precision
+from algkron.certificates.enclosures import ball, enclose, precision
 from algkron.certificates.rules.elementary import written_out
 from algkron.counts.homotopy.tracker import Numeric, Tracker, normal
 from algkron.programs import inverse
-from algkron.programs.derivatives import Copy, with_jacobian
+from algkron.programs.derivatives import pulled_back, with_jacobian
 from algkron.programs.program import Builder
 
 FORMULAS = st.recursive(
@@ -41,11 +41,11 @@ def agree(model):
     rows = np.array([point] * 11, dtype=float)
     assert np.allclose(Numeric(both)(rows), np.array(truth, dtype=float), rtol=1e-7)
     with precision(200):
-        balls = Evaluator(both)(map(ball, point))
+        balls = enclose(both, map(ball, point))
         assert all(b.overlaps(ball(Fraction(str(x)))) for b, x in zip(balls, truth))
     builder = Builder(len(symbols))
     weights = [builder.constant(k + 2) for k in range(m)]
-    pulled = builder.finish(Copy(builder, program, range(len(symbols))).pulled_back(weights))
+    pulled = builder.finish(pulled_back(builder, program, weights))
     expected = sympy.Matrix([range(2, m + 2)]) * jacobian
     assert np.allclose(Numeric(pulled)(rows), np.array(expected, dtype=float), rtol=1e-7)
 

@@ -4,7 +4,6 @@ Constants of very different sizes, or nearly equal ones, put solutions and branc
 or next to a pole. A random solution that is planted there leads to them.
 """
 
-from dataclasses import replace
 from math import log10
 from typing import NamedTuple
 
@@ -12,8 +11,9 @@ import numpy as np
 
 from algkron.certificates.systems import System
 from algkron.counts.homotopy.tracker import Numeric, normal
-from algkron.programs.derivatives import Copy, dot
-from algkron.programs.program import CONSTANT, POWER, Builder, Program
+from algkron.programs.derivatives import dot
+from algkron.programs.interpret import graph_of, interpret
+from algkron.programs.program import Builder, Program
 
 
 class Place(NamedTuple):
@@ -33,12 +33,11 @@ class Place(NamedTuple):
 def _denominators(system: System) -> Program:
     """Return what the map divides by; for a gradient also the coordinates, and their sum."""
     image, builder = system.image, Builder(system.n)
-    steps = image.steps()
-    bases = [left for kind, left, right in steps if kind == POWER and image.numbers[right] < 0]
-    copy = Copy(builder, replace(image, outputs=np.array(bases, dtype=np.int64)), range(system.n))
-    values = [copy.nodes[i] for i in image.outputs.tolist()] * system.critical
+    graph, nodes = graph_of(image), interpret(image, builder, range(system.n))
+    bases = [nodes[graph.operands[i][0]] for i, exponent in graph.exponents.items() if exponent < 0]
+    values = [nodes[i] for i in image.outputs.tolist()] if system.critical else []
     total = dot(builder, ((x, builder.constant(1)) for x in values))
-    chosen = copy.outputs + values + [total] * (1 + len(values) // 4)
+    chosen = bases + values + [total] * (1 + len(values) // 4)
     return builder.finish([x for x in chosen if x not in builder.values])
 
 
@@ -47,7 +46,7 @@ class Places:
 
     def __init__(self, system: System, rng: np.random.Generator) -> None:
         self._n, self._rng, image = system.n, rng, system.image
-        numbers = [image.numbers[right] for kind, _, right in image.steps() if kind == CONSTANT]
+        numbers = graph_of(image).constants.values()
         parts = [(abs(c.numerator), c.denominator) for c in numbers if c] + [(1, 1)]
         sizes = [log10(top) - log10(bottom) for top, bottom in parts]
         self.span = max(max(sizes) - min(sizes), *(log10(min(pair)) for pair in parts))

@@ -12,10 +12,10 @@ from flint import acb, arb
 from algkron.certificates.enclosures import (
     Datum,
     Enclosures,
-    Evaluator,
     Point,
     ball,
     centre,
+    enclose,
     precision,
 )
 from algkron.counts.homotopy.quotients import lift
@@ -81,12 +81,12 @@ def approach(
     system = checker.system
     equations, quotients = lift(system.equations, system.n)
     builder = Builder(total := system.n + len(quotients.outputs))
-    unknowns, values = builder.finish(range(total)), Evaluator(quotients)
+    unknowns = builder.finish(range(total))
     lifted = Enclosures(replace(system, image=unknowns, equations=equations), checker.data)
     for point in points:
         with suppress(CertificateError):
             with precision(point.bits):
-                more = values(centre(point) + [ball(*datum) for datum in start])
+                more = enclose(quotients, centre(point) + [ball(*datum) for datum in start])
                 whole = _at(point, centre(point) + more)._replace(
                     free=[*point.free, *range(system.n, total)]
                 )

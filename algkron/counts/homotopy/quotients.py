@@ -8,24 +8,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from algkron.programs.derivatives import Copy
-from algkron.programs.program import MULTIPLY, POWER, Builder, Program
+from algkron.programs.interpret import graph_of, interpret
+from algkron.programs.program import Builder, Program
+
+
+def _quotients(equations: Program, n: int) -> dict[int, tuple[int, int]]:
+    """Return the datum u and the node p of each step u·p⁻¹. The data follow the n unknowns."""
+    graph, found = graph_of(equations), {}
+    for node, operands in enumerate(graph.operands):
+        if node in graph.products:
+            datum, other = sorted(operands)
+            if n <= datum < equations.parameter_count and graph.exponents.get(other) == -1:
+                found[node] = datum, graph.operands[other][0]
+    return found
 
 
 def lift(equations: Program, n: int) -> tuple[Program, Program]:
     """Return the equations with more unknowns after the n, and the program of their values."""
-    count, found = equations.parameter_count, dict[int, tuple[int, int]]()
-    for i, (kind, *operands) in enumerate(equations.steps(), count):
-        datum, other = sorted(operands)
-        power = kind == MULTIPLY and n <= datum < count and equations.kinds[other] == POWER
-        if power and equations.numbers[equations.right[other]] == -1:
-            found[i] = datum, int(equations.left[other])
-    builder, given = Builder(count + len(found)), {i: n + k for k, i in enumerate(found)}
-    arguments = [*range(n), *range(n + len(found), count + len(found))]
-    copy = Copy(builder, equations, arguments, given)
+    found = _quotients(equations, n)
+    total = equations.parameter_count + len(found)
+    builder = Builder(total)
+    unknowns = {node: n + k for k, node in enumerate(found)}
+    nodes = interpret(equations, builder, [*range(n), *range(n + len(found), total)], unknowns)
     ties = [
-        builder.subtract(builder.multiply(given[i], copy.nodes[below]), copy.nodes[datum])
-        for i, (datum, below) in found.items()
+        builder.subtract(builder.multiply(unknowns[node], nodes[below]), nodes[datum])
+        for node, (datum, below) in found.items()
     ]
     values = replace(equations, outputs=np.array(list(found), dtype=np.int64))
-    return builder.finish(copy.outputs + ties), values
+    return builder.finish([nodes[i] for i in equations.outputs.tolist()] + ties), values

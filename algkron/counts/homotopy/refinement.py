@@ -16,6 +16,7 @@ from algkron.certificates.enclosures import (
     Point,
     apart,
     centre,
+    enclose,
     precision,
 )
 from algkron.certificates.systems import System
@@ -84,7 +85,7 @@ class Refiner:
             proposals.append(point := Point(bits, parts, free, rows * system.critical))
             used = free if system.critical else rows
             with suppress(CertificateError, np.linalg.LinAlgError), precision(bits):
-                values = checker.equations(centre(point) + checker.data_balls(bits))
+                values = enclose(system.equations, centre(point) + checker.data_balls(bits))
                 step = np.linalg.solve(matrix[used][:, free], [complex(values[i]) for i in used])
                 for i, z in zip(free, step.tolist() if np.isfinite(step).all() else ()):
                     parts[i][0] -= _whole(z.real, bits)

@@ -11,7 +11,7 @@ from algkron import progress
 from algkron.base.cores import cores, threads
 from algkron.counts.homotopy.instructions import Code, assemble
 from algkron.counts.homotopy.quotients import lift
-from algkron.programs.derivatives import Copy
+from algkron.programs.derivatives import pushed_forward
 from algkron.programs.program import Builder, Program
 
 
@@ -96,11 +96,11 @@ class Tracker:
         given, gauge = equations.parameter_count, n - rank
         data, order = given - n, len(equations.outputs) + gauge
         builder, width = Builder(given + data), order + 2 + gauge
-        copy, one = Copy(builder, equations, range(given)), builder.constant(1)
+        one = builder.constant(1)
         seeds = [{i: one} for i in range(n)] + [{order + 1: given + j} for j in range(data)]
-        rows = copy.gradients(seeds)
-        cells = {i * width + j: x for i, row in enumerate(rows) for j, x in row.items()}
-        cells |= {i * width + order: x for i, x in enumerate(copy.outputs)}
+        rows = pushed_forward(builder, equations, seeds)
+        cells = {i * width + j: x for i, row in enumerate(rows) for j, x in row.gradient.items()}
+        cells |= {i * width + order: row.node for i, row in enumerate(rows)}
         self._code = code = assemble(
             builder.finish(list(cells.values())), list(cells), order * width
         )

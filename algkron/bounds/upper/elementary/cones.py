@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property, reduce
 from math import isqrt
@@ -10,34 +11,34 @@ from operator import or_
 import numpy as np
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
+from algkron.base.budget import Budget, Spent
 from algkron.bounds.upper.elementary import residues
-from algkron.bounds.upper.elementary.budget import Budget, Spent
 from algkron.bounds.upper.elementary.relaxation import Relaxation
 from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.exact.inputs import Rational
-from algkron.programs.program import ADD, CONSTANT, MULTIPLY, POWER, SUBTRACT
 
 _VARIABLES, _DEGREE, _ORDER, _ENTRIES = 600, 2000, 40, 3 * 10**7
 
-Quotient = tuple[fmpq_mpoly, Counter[int]]
-"""A numerator, and the exponent of each divisor below it."""
+
+@dataclass(frozen=True, eq=False)
+class Quotient:
+    """A numerator, and the exponent of each divisor below it."""
+
+    top: fmpq_mpoly
+    below: Counter["Quotient"] = field(default_factory=Counter)
 
 
 class _Expansion:
     """Clears denominators just as the checker does, since the proof is about that very map.
 
-    It is charged what the checker will need, which is far more than FLINT does.
+    A divisor is the numerator of a node, or a determinant. The work is charged as what the checker
+    will need, which is far more than FLINT does.
     """
 
-    def __init__(self, relaxed: Relaxation, budget: Budget) -> None:
-        self.relaxed, self.budget = relaxed, budget
-        self.context = fmpq_mpoly_ctx.get(("x", len(relaxed.variables) + 1))
+    def __init__(self, count: int, budget: Budget) -> None:
+        self.budget = budget
+        self.context = fmpq_mpoly_ctx.get(("x", count))
         self.one = self.context.constant(1)
-        self.divisors: dict[int, fmpq_mpoly] = {}
-        self.values = {
-            i: (x, Counter[int]()) for i, x in zip(relaxed.variables, self.context.gens())
-        }
-        self.inverses: dict[int, list[Quotient]] = {}
 
     def product(self, factors: Iterable[fmpq_mpoly]) -> fmpq_mpoly:
         result = self.one
@@ -48,17 +49,41 @@ class _Expansion:
             raise Spent
         return result
 
-    def scaled(self, f: fmpq_mpoly, powers: Counter[int]) -> fmpq_mpoly:
-        return self.product([*(self.divisors[d] for d in powers.elements()), f]) if powers else f
+    def scaled(self, f: fmpq_mpoly, powers: Counter[Quotient]) -> fmpq_mpoly:
+        return self.product([*(divisor.top for divisor in powers.elements()), f]) if powers else f
 
-    def common(self, nodes: Sequence[int]) -> tuple[list[fmpq_mpoly], Counter[int]]:
-        own = [self.values[i] for i in nodes]
-        self.budget.spend(sum(4 + len(f) / 2 for f, _ in own))
-        least = reduce(or_, (powers for _, powers in own))
-        return [self.scaled(f, least - powers) for f, powers in own], least
+    def common(self, values: Sequence[Quotient]) -> tuple[list[fmpq_mpoly], Counter[Quotient]]:
+        """Return the numerators over a common denominator, and that."""
+        self.budget.spend(sum(4 + len(value.top) / 2 for value in values))
+        least = reduce(or_, (value.below for value in values))
+        return [self.scaled(value.top, least - value.below) for value in values], least
 
-    def inverse(self, first: int, nodes: Sequence[int]) -> list[Quotient]:
-        (entries, powers), order = self.common(nodes), isqrt(len(nodes))
+    def constant(self, number: Rational) -> Quotient:
+        return Quotient(self.one * fmpq(number.numerator, number.denominator))
+
+    def add(self, a: Quotient, b: Quotient) -> Quotient:
+        (f, g), powers = self.common((a, b))
+        return Quotient(f + g, powers)
+
+    def subtract(self, a: Quotient, b: Quotient) -> Quotient:
+        (f, g), powers = self.common((a, b))
+        return Quotient(f - g, powers)
+
+    def multiply(self, a: Quotient, b: Quotient) -> Quotient:
+        return Quotient(self.product([a.top, b.top]), a.below + b.below)
+
+    def power(self, a: Quotient, exponent: int) -> Quotient:
+        times = abs(exponent)
+        if times * max(a.below.values(), default=1) > _DEGREE:
+            raise Spent
+        if exponent < 0:
+            a = Quotient(self.scaled(self.one, a.below), Counter([a]))
+        powers = Counter({divisor: k * times for divisor, k in a.below.items()})
+        return Quotient(self.product([a.top] * times), powers)
+
+    def inverse(self, values: Sequence[Quotient]) -> list[Quotient]:
+        """Cramer's rule, with the minors by Laplace's expansion."""
+        (entries, powers), order = self.common(values), isqrt(len(values))
         if order > _ORDER:
             raise Spent
 
@@ -76,42 +101,23 @@ class _Expansion:
             return total
 
         full = 2**order - 1
-        self.divisors[first] = minor(full, full)
+        determinant = Quotient(minor(full, full))
         signed = (
             (-1) ** (r + c) * minor(full ^ 1 << c, full ^ 1 << r)
             for r, c in np.ndindex(order, order)
         )
-        return [(self.scaled(f, powers), Counter([first])) for f in signed]
+        return [Quotient(self.scaled(f, powers), Counter([determinant])) for f in signed]
 
-    def step(self, i: int) -> Quotient:
-        (kind, left, right), numbers = self.relaxed.nodes[i], self.relaxed.program.numbers
-        if kind == CONSTANT:
-            number = numbers[right]
-            return self.one * fmpq(number.numerator, number.denominator), Counter()
-        if kind in (ADD, SUBTRACT):
-            (f, g), powers = self.common((left, right))
-            return f + g if kind == ADD else f - g, powers
-        if kind == MULTIPLY:
-            (f, a), (g, b) = self.values[left], self.values[right]
-            return self.product([f, g]), a + b
-        if kind == POWER:
-            (f, powers), e = self.values[left], int(numbers[right])
-            if abs(e) * max(powers.values(), default=1) > _DEGREE:
-                raise Spent
-            if e < 0:
-                self.divisors[~left] = f
-                f, powers = self.scaled(self.one, powers), Counter([~left])
-            return self.product([f] * abs(e)), Counter({d: k * abs(e) for d, k in powers.items()})
-        if left not in self.inverses:
-            self.inverses[left] = self.inverse(i - right, self.relaxed.operands(i))
-        return self.inverses[left][right]
 
-    def run(self) -> list[fmpq_mpoly]:
-        for i in self.relaxed.steps:
-            self.values[i] = self.step(i)
-        numerators, powers = self.common(self.relaxed.outputs)
-        last = [] if self.relaxed.projective else [self.scaled(self.one, powers)]
-        return [f * self.context.gens()[-1] for f in numerators + last]
+def _expanded(relaxed: Relaxation, budget: Budget) -> list[fmpq_mpoly]:
+    """Return the coordinates of the cone. Its last variable is the scale."""
+    algebra = _Expansion(len(relaxed.variables) + 1, budget)
+    *variables, scale = algebra.context.gens()
+    values = relaxed.interpret(algebra, map(Quotient, variables))
+    numerators, powers = algebra.common([values[i] for i in relaxed.outputs])
+    if not relaxed.projective:
+        numerators.append(algebra.scaled(algebra.one, powers))
+    return [f * scale for f in numerators]
 
 
 def monomials(exponents: np.ndarray, points: np.ndarray, budget: Budget) -> np.ndarray:
@@ -135,7 +141,7 @@ class Cone:
         self.n, self.rng, self.budget = len(relaxed.variables) + 1, rng, budget
         if self.n > _VARIABLES:
             raise Spent
-        coordinates = _Expansion(relaxed, budget).run()
+        coordinates = _expanded(relaxed, budget)
         self.m, lengths = len(coordinates), list(map(len, coordinates))
         budget.spend(sum(lengths) * (3 + self.n / 3))
         self.owners = np.repeat(np.arange(self.m), lengths)
