@@ -16,17 +16,22 @@ class Spent(TooLargeError):
 
 
 class Budget:
-    """The work that is `left`, of the `whole`. A unit is about a microsecond, unless it is said."""
+    """How much work a method may do. A unit is about a microsecond, unless its owner says more."""
 
     def __init__(self, whole: float = inf) -> None:
-        self.whole = whole
         self.left = whole
+        self.spent = 0
+
+    def require(self, amount: float) -> None:
+        """Give up unless so much is left."""
+        if amount > self.left:
+            self._refuse(amount)
 
     def spend(self, amount: float) -> None:
         """Pay for a step before it is taken. One that is too dear is not paid for."""
-        if amount > self.left:
-            self._refuse(amount)
+        self.require(amount)
         self.left -= ceil(amount)
+        self.spent += ceil(amount)
 
     def _refuse(self, amount: float) -> None:
         raise Spent
@@ -60,4 +65,4 @@ class Limited(Budget):
         self._what = what
 
     def _refuse(self, amount: float) -> None:
-        limits.require(self._limit, ceil(self.whole - self.left + amount), self._what)
+        limits.require(self._limit, self.spent + ceil(amount), self._what)

@@ -5,6 +5,7 @@ from typing import Any
 import flint
 
 from algkron import limits
+from algkron.base.budget import Limited
 from algkron.exact.fields import Field
 from algkron.exact.rings import Array, Elements
 
@@ -50,7 +51,8 @@ class FunctionField(Elements, Field):
     def __init__(self, count: int, limit: str = "symbolic") -> None:
         self._limit = limit
         self.context = flint.fmpz_mpoly_ctx.get(("t", max(count, 1)), "degrevlex")
-        self._count, self._work = count, 0
+        self._count = count
+        self._budget = Limited(limit, "the number of products of terms")
         constant = self.context.constant
         super().__init__(lambda n, d: Quotient(self, constant(n), constant(d)))
 
@@ -69,8 +71,7 @@ class FunctionField(Elements, Field):
             return self.context.constant(0)
         degree = int(a.total_degree() + b.total_degree())
         words = 1 + (a.leading_coefficient() * b.leading_coefficient()).bit_length() // 256
-        self._work += len(a) * len(b) * words + 10 + degree**2 // 100
-        limits.require(self._limit, self._work, "the number of products of terms")
+        self._budget.spend(len(a) * len(b) * words + 10 + degree**2 // 100)
         limits.require("entries", max(len(a), len(b)), "the terms of one polynomial")
         return a * b
 

@@ -10,6 +10,7 @@ from typing import Literal
 from flint import fmpz
 
 from algkron import limits
+from algkron.base.budget import Budget
 from algkron.base.results import Bounded
 from algkron.bounds.search import Search
 from algkron.certificates import degrees, format
@@ -108,7 +109,7 @@ def _by_equations(
 ) -> Degree | None:
     """Prove a degree that is probably `value`."""
     search = IdealSearch(model, rng, limits.get("degree"))
-    search.budget = _BUDGET
+    search.budget = Budget(_BUDGET)
     if search.codimension <= 1:
         limits.require("degree", value, "the degree")
         last = [search.hypersurface(value)] if search.codimension else []

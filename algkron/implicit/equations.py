@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 
 from algkron import limits
+from algkron.base.budget import Budget
 from algkron.errors import TooLargeError
 from algkron.exact import inputs
 from algkron.ideals import Ideal, groebner, images, rings, text
@@ -162,7 +163,8 @@ def _hypersurface(model: Model, search: IdealSearch, top: int | None) -> Ideal:
 
 
 def _complete(model: Model, search: IdealSearch) -> Ideal:
-    search.budget, completion = _BUDGET, Completion(model, search)
+    search.budget = Budget(_BUDGET)
+    completion = Completion(model, search)
     if reason := completion.run():
         known = None
         if completion.is_perfect and completion.length:
@@ -173,7 +175,8 @@ def _complete(model: Model, search: IdealSearch) -> Ideal:
         goal = rings.tidy(images.image(model))
     except TooLargeError:
         raise TooLargeError(_refusal(completion)) from None
-    search.budget, forms = None, completion.forms
+    search.budget = Budget()
+    forms = completion.forms
     for degree in range(completion.degree + 1, int(max(f.total_degree() for f in goal)) + 1):
         if _generate(_converted(model, forms), goal):
             break

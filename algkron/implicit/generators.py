@@ -8,6 +8,7 @@ from math import comb, prod
 import numpy as np
 
 from algkron import limits, progress
+from algkron.base.budget import Budget
 from algkron.certificates.rules.substitution import Substitution
 from algkron.errors import TooLargeError
 from algkron.exact import integers
@@ -30,7 +31,7 @@ class IdealSearch:
     """Finds the linear equations at once, and then works in the coordinates that they leave.
 
     `codimension` bounds that of the model within its linear span from above. Work, in units of
-    about a microsecond, is taken from `budget` if that is set.
+    about a microsecond, is taken from `budget`.
     """
 
     def __init__(self, model: Model, rng: random.Random, top: int) -> None:
@@ -54,15 +55,14 @@ class IdealSearch:
         target = min(model.expected + 1, len(self.kept))
         ranks = (find_witness(self.closure, True, target, rng, True).rank for _ in range(2))
         self.codimension = len(self.kept) - max(ranks)
-        self.budget: int | None = None
+        self.budget = Budget()
         self._found: dict[int, dict[int, list[Form]]] = {}
 
     def _spend(self, sizes: list[int], degree: int) -> None:
         """Pay for solving systems with so many unknowns."""
-        if self.budget is not None:
-            self.budget -= sum(1500 + n * n * (degree + n // 100) // 60 + 60 * n for n in sizes)
-            if self.budget < 0:
-                raise TooLargeError(f"too large: the search has no budget left for degree {degree}")
+        cost = sum(1500 + n * n * (degree + n // 100) // 60 + 60 * n for n in sizes)
+        if not self.budget.affords(cost):
+            raise TooLargeError(f"too large: the search has no budget left for degree {degree}")
 
     def require_feasible(self, degree: int) -> None:
         """Refuse a degree whose average weight already has too many monomials."""

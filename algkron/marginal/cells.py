@@ -15,6 +15,7 @@ import numpy as np
 
 from algkron import limits, progress
 from algkron.base.aliases import Cell
+from algkron.base.budget import Budget
 from algkron.base.results import Result
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import lattices
@@ -109,7 +110,8 @@ class _Search:
         """Return the largest value of sign·x[cell] that was seen, and a bound on it."""
         counts, width = self.counts.astype(object), len(self.counts)
         gains = sign * (np.arange(width) == cell)
-        program, best, budget = self._relaxation(gains), sign * counts[cell], _BUDGET
+        program, best = self._relaxation(gains), sign * counts[cell]
+        budget = Budget(_BUDGET)
         boxes, unsettled = [(max(sign * self.ceilings[cell], 0), 0 * counts, self.ceilings)], best
         while boxes:
             bound, low, high = boxes.pop()
@@ -118,10 +120,9 @@ class _Search:
             if (low == high).all():
                 best = max(best, sign * low[cell]) if self._is_table(low) else best
                 continue
-            budget -= len(self.matrix.values) + 3000
             ends = ((end - counts).astype(float) for end in (low, high))
             program.changeColsBounds(width, np.arange(width, dtype=np.int32), *ends)
-            if budget < 0 or not solver.solve(program):
+            if not budget.affords(len(self.matrix.values) + 3000) or not solver.solve(program):
                 unsettled = max(unsettled, bound)
                 continue
             solution = program.getSolution()

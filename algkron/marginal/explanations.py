@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from algkron.base.budget import Budget
 from algkron.models.hierarchical import MARGINS, Hierarchical
 from algkron.models.junction import JunctionTree
 from algkron.models.toric import Toric
@@ -56,7 +57,8 @@ def explain(
             (c, tree.model.induced(c).states.array(), mask) for c, mask in masks if not mask.all()
         ]
     yield from (f"no case has {_phrase(table, cell)}" for cell in empty)
-    known, budget = list(empty), _FORCED
+    known = list(empty)
+    budget = Budget(_FORCED)
     for variables, states, alive in blocks:
         column = {v: i for i, v in enumerate(variables)}
 
@@ -68,7 +70,10 @@ def explain(
         unexplained = ~alive
         for cell in (cell for cell in known if column.keys() >= set(cell[0])):
             unexplained &= ~inside(cell)
-        while unexplained.any() and (budget := budget - 1) >= 0:
+        while unexplained.any():
+            if not budget.affords(1):
+                yield "the margins rule out further events"
+                return
             levels = dict(zip(variables, states[unexplained.argmax()].tolist()))
             for v in variables:  # Drop every condition that is not needed.
                 wider = {w: level for w, level in levels.items() if w != v}
@@ -77,5 +82,3 @@ def explain(
             known.append((tuple(levels), tuple(levels.values())))
             unexplained &= ~inside(known[-1])
             yield f"the margins together rule out {_phrase(table, known[-1])}"
-    if budget < 0:
-        yield "the margins rule out further events"

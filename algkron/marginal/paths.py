@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import progress
+from algkron.base.budget import Budget
 from algkron.exact import lattices
 from algkron.exact.inputs import integer_array
 from algkron.exact.sparse import distinct_rows
@@ -107,20 +108,21 @@ def height(model: Toric) -> int:
 
 
 def build(
-    model: Toric, counts: np.ndarray, budget: int, possible: np.ndarray | None = None
+    model: Toric, counts: np.ndarray, most_work: int, possible: np.ndarray | None = None
 ) -> Graph | None:
     """Fill the cells in order, merging partial tables that leave the same margins.
 
-    Cells outside the mask `possible` are known to be empty. Past the budget, return None.
+    Cells outside the mask `possible` are known to be empty. Past `most_work`, return None.
     """
-    if (budget := budget - model.size * height(model) // 4) < 0:
+    budget = Budget(most_work)
+    if not budget.affords(model.size * height(model) // 4):
         return None
     matrix = margins(model)
     used = np.flatnonzero(counts)
     goal = lattices.product(matrix[:, used], counts[used, None])[:, 0]
     free = ~matrix[goal == 0].any(axis=0)  # Cells in an empty margin stay 0.
     cells = np.flatnonzero(free if possible is None else free & possible)
-    if (budget := budget - _CALLS * len(cells)) < 0:
+    if not budget.affords(_CALLS * len(cells)):
         return None
     supports = [np.flatnonzero(matrix[:, cell]) for cell in cells]
     entries = [matrix[rows, cell].astype(object) for rows, cell in zip(supports, cells)]
@@ -142,8 +144,8 @@ def build(
         places, own = (begun == rows[:, None]).argmax(axis=1), own.astype(kind)
         most = (left[:, places] // own).min(axis=1)
         least = np.maximum(-((room[rows].astype(kind) - left[:, places]) // own), 0).max(axis=1)
-        lengths = np.clip(most - least + 1, 0, budget + 1).astype(np.int64)
-        if (budget := budget - int(lengths.sum()) * (6 + len(begun))) < 0:
+        lengths = np.clip(most - least + 1, 0, int(budget.left) + 1).astype(np.int64)
+        if not budget.affords(int(lengths.sum()) * (6 + len(begun))):
             return None
         lowest = int(least[lengths > 0].min())
         offsets = np.where(lengths > 0, least - lowest, 0)

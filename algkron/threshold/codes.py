@@ -13,6 +13,7 @@ import numpy as np
 from algkron import limits, progress
 from algkron.base import extras
 from algkron.base.aliases import Words
+from algkron.base.budget import Budget, Spent
 from algkron.base.results import YesOrNo
 from algkron.bounds.lower.codes import as_words
 from algkron.errors import InputError
@@ -22,10 +23,6 @@ from algkron.threshold import functions
 
 _ENUMERATED = 5  # inputs up to which every function is tried
 _TESTS = 5 * 10**9  # tests of a function against a block before SAT takes over
-
-
-class _TooSlow(Exception):
-    """Enumeration has spent its budget."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,13 +81,12 @@ def _symmetries(code: np.ndarray, fixed: int) -> tuple[set[int], list[set[int]]]
 
 def _enumerated(code: np.ndarray, m: int) -> Iterator[np.ndarray]:
     """Choose functions in turn, each splitting the inputs as its column splits the code."""
-    budget = _TESTS
+    budget = Budget(_TESTS)
 
     def extend(
         blocks: np.ndarray, labels: np.ndarray, pools: dict[int, np.ndarray], chosen: dict[int, int]
     ) -> Iterator[np.ndarray]:
         """The inputs in `blocks[i]` must map onto the words whose label is i."""
-        nonlocal budget
         if not pools:
             yield np.array([functions.unpack(chosen[column], m) for column in sorted(chosen)])
             return
@@ -99,8 +95,7 @@ def _enumerated(code: np.ndarray, m: int) -> Iterator[np.ndarray]:
         least, most = np.where(zeros, ones, sizes), np.where(ones, sizes - zeros, 0)
         narrowed = {}
         for j in sorted(pools, key=lambda j: len(pools[j])):
-            if (budget := budget - len(pools[j]) * len(blocks) - 5000) < 0:
-                raise _TooSlow
+            budget.spend(len(pools[j]) * len(blocks) + 5000)
             counts = np.bitwise_count(pools[j][:, None] & blocks)
             narrowed[j] = pools[j][((counts >= least[:, j]) & (counts <= most[:, j])).all(axis=1)]
             if not len(narrowed[j]):
@@ -175,10 +170,10 @@ def realisations(code: np.ndarray, m: int) -> Iterator[np.ndarray]:
     distinct, source = np.unique(flipped, axis=1, return_inverse=True)
     try:
         if m > _ENUMERATED or distinct.shape[1] > 200:
-            raise _TooSlow
+            raise Spent
         for tables in _enumerated(distinct, m):
             yield tables[source.ravel()] ^ code[0][:, None]
-    except _TooSlow:
+    except Spent:
         for tables in _by_sat(distinct, m):
             yield tables[source.ravel()] ^ code[0][:, None]
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from algkron import progress
+from algkron.base.budget import Budget, Spent
 from algkron.toric import conformal, reference
 from algkron.toric.moves import Moves
 from algkron.toric.order import Order
@@ -19,30 +20,23 @@ BUDGET = 900_000
 """Steps of plain Python, under a second's worth, that are tried before numba is loaded."""
 
 
-class _OutOfBudget(Exception):
-    """The input is large enough to pay for loading the compiled kernel."""
-
-
 class Engine:
     """Runs the inner loops of one job."""
 
     def __init__(self) -> None:
-        self._budget = 0 if _KERNEL in sys.modules else BUDGET
+        self._budget = Budget(0 if _KERNEL in sys.modules else BUDGET)
         self.stage = ""
-
-    def _spend(self, steps: int) -> None:
-        self._budget -= steps
-        if self._budget < 0:
-            raise _OutOfBudget
 
     def _report(self, found: int) -> None:
         progress.report(f"{self.stage}: {found:,} moves")
 
     def _run(self, plain: Callable[..., Any], module: str, *arguments: Any) -> Any:
         """Call a routine, or its namesake in a module of the kernel while machine words suffice."""
-        if self._budget > 0:
-            with suppress(_OutOfBudget):
-                return plain(*arguments, self._spend)
+        if self._budget.left:
+            try:
+                return plain(*arguments, self._budget.spend)
+            except Spent:  # The input is large enough to pay for loading the kernel.
+                self._budget = Budget(0)
         progress.report(self.stage + ": loading the kernel" * (_KERNEL not in sys.modules))
         fast = getattr(import_module(f"algkron.toric.kernel.{module}"), plain.__name__)
         with suppress(OverflowError):

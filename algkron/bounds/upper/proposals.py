@@ -100,7 +100,7 @@ def _elementary(task: Task) -> Iterator[Json]:
 
 def _gave_up_early(task: Task) -> bool:
     """Tell whether the elementary search had no hold, as with huge powers or coefficients."""
-    return task.budget.left > 3 * task.budget.whole // 4
+    return task.budget.left > 3 * task.budget.spent
 
 
 def _symbolic(task: Task) -> Iterator[Json]:

@@ -10,7 +10,8 @@ from math import lcm
 import numpy as np
 from flint import fmpz_mpoly_vec
 
-from algkron import limits, progress
+from algkron import progress
+from algkron.base.budget import Limited
 from algkron.errors import TooLargeError
 from algkron.ideals.rings import Polynomial, lead
 
@@ -35,7 +36,8 @@ class Completion:
 
     def __init__(self, generators: Sequence[Polynomial], grading: Sequence[int]) -> None:
         self.generators, self.needed = generators, list[Polynomial]()
-        self._grading, self._work = np.array(grading, dtype=np.int64), 0
+        self._grading = np.array(grading, dtype=np.int64)
+        self._budget = Limited("symbolic", "the work of a Gröbner basis, at the least,")
         self._found, self._sugars, self._active = list[Polynomial](), list[int](), list[int]()
         self._leads = np.zeros((0, len(grading)), dtype=np.int64)
         self._pairs: dict[tuple[int, int], np.ndarray] = {}
@@ -47,15 +49,11 @@ class Completion:
         _require_small(f)
         return int((np.array(f.monoms(), dtype=np.int64) @ self._grading).max())
 
-    def _spend(self, amount: int) -> None:
-        self._work += amount
-        limits.require("symbolic", self._work, "the work of a Gröbner basis, at the least,")
-
     def _add(self, f: Polynomial, sugar: int) -> None:
         _require_small(f)
         new, leads, own = len(self._found), self._leads, np.array(lead(f), dtype=np.int64)
         lcms = np.maximum(leads, own)
-        self._spend(200 + len(self._pairs) // 2 + 8 * len(self._active))
+        self._budget.spend(200 + len(self._pairs) // 2 + 8 * len(self._active))
         if self._pairs:
             keys, old = np.array(list(self._pairs)), np.array(list(self._pairs.values()))
             chained = (old >= own).all(axis=1) & np.all(
@@ -92,7 +90,9 @@ class Completion:
             rest = f.reduction_primitive_part(self._divisors) if self._found and f else f
             words = 1 + max(int(g.leading_coefficient()).bit_length() for g in (f, rest)) // 64
             terms = len(f) + len(rest)
-            self._spend(20 + terms * words * (8 + words) * (len(self._active) + terms // 4) // 64)
+            self._budget.spend(
+                20 + terms * words * (8 + words) * (len(self._active) + terms // 4) // 64
+            )
             if not rest.is_zero():
                 self.needed += [f] * given
                 self._add(rest, sugar)

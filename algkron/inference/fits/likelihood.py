@@ -42,7 +42,7 @@ class Likelihood:
         self._normalised, self._squared = point[:, 0], groups >= 0
         self._groups = groups[self._squared]
         nodes = form.evaluate(ring, point, table.cells.astype(np.int64))
-        limits.require("work", ring.work * self.count, "the operations for one Hessian")
+        limits.require("work", ring.edges.spent * self.count, "the operations for one Hessian")
         self._outputs = np.broadcast_to(nodes, len(table.cells)).astype(np.int64)
         self._shares = (table.counts / table.total).astype(float)
         self._circuit = circuit = Circuit(ring)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from algkron import limits
+from algkron.base.budget import Budget, Limited
 from algkron.errors import InputError
 from algkron.exact.rings import Array, Ring
 
@@ -25,22 +25,19 @@ class Recorder(Ring):
     """
 
     def __init__(self, count: int, limited: bool = True) -> None:
-        self.count, self.limited = count, limited
+        self.count = count
+        what = "the terms of the likelihood, at the least,"
+        self.edges = Limited("entries", what) if limited else Budget()
         self.point = np.arange(count).reshape(count, 1)
-        self.nodes, self.work = count + 2, 0
+        self.nodes = count + 2
         self.steps: list[tuple[bool, np.ndarray, np.ndarray, np.ndarray]] = []
-
-    def _spend(self, edges: int) -> None:
-        self.work += edges
-        if self.limited:
-            limits.require("entries", self.work, "the terms of the likelihood, at the least,")
 
     def _record(self, soft: bool, terms: Sequence[Array] | Array, weights: Any = 1.0) -> Array:
         """Return nodes that combine `terms` along the first axis; factors of 1 are left out."""
         if not isinstance(terms, np.ndarray):
             terms = np.broadcast_arrays(*terms)
         shape = terms[0].shape
-        self._spend(len(terms) * math.prod(shape))
+        self.edges.spend(len(terms) * math.prod(shape))
         sources = np.asarray(terms).reshape(len(terms), -1).T
         factors = np.broadcast_to(np.reshape(weights, (-1, 1)), sources.shape)
         used = np.ones(sources.shape, bool) if soft else (sources != self.count) & (factors != 0)
@@ -77,12 +74,11 @@ class Recorder(Ring):
 
     def power(self, a: Array, exponents: Any) -> Array:
         a, exponents = np.broadcast_arrays(a, exponents)
-        self._spend(a.size)  # before the exponents are copied
-        self.work -= a.size
+        self.edges.require(a.size)  # before the exponents are copied
         return self._record(False, a[None], exponents.astype(float))
 
     def take(self, a: Array, index: np.ndarray) -> Array:
-        self._spend(index.size * math.prod(a.shape[1:-1]) // 2)
+        self.edges.spend(index.size * math.prod(a.shape[1:-1]) // 2)
         return super().take(a, index)
 
     def inverse(self, a: Array) -> Array:
