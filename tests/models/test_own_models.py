@@ -197,7 +197,9 @@ def test_a_bare_map_has_fibres_and_no_defect():
     assert repr(result).startswith("dimension 2 (proved); fibres of dimension 1; in projective")
     assert "defect" not in repr(ak.dimension(ak.mps(4, uniform=False)))
     larger = ak.from_function(lambda a, b: np.outer(a, b), projective=True, a=3, b=3)
-    assert ak.dimension(ak.mixture(larger, 2)).summary.endswith("expected 8, defect 1")
+    assert ak.dimension(ak.mixture(larger, 2)).summary.endswith(
+        "expected 8, defect 1; in projective space"
+    )
     point = ak.interaction([3, 3], 0)
     for same in (
         ak.hadamard(larger, point),
