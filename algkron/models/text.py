@@ -16,7 +16,7 @@ from algkron.models.facts import Fact
 from algkron.models.listing import require_short
 from algkron.models.registry import CONSTRUCTORS
 from algkron.models.written import adopted
-from algkron.programs import format1
+from algkron.programs import whole_names
 from algkron.programs.expressions import number_power
 
 T = TypeVar("T")
@@ -230,7 +230,7 @@ class _Reader:
             and constructor == "parametrization"
             and given.get("parameters") is None
         ):
-            given["parameters"] = format1.parameters(given["expressions"])
+            given["parameters"] = whole_names.parameters(given["expressions"])
             self.inferred.append(given["parameters"] or [])
         if self.format < 3 and constructor == "parametrization":
             given.setdefault("equal_weights", True)
