@@ -1,9 +1,9 @@
 """What every answer has in common."""
 
 from abc import ABC, abstractmethod
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
 from numbers import Number
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from algkron.base.typeset import Typeset
 
@@ -54,23 +54,31 @@ class Result(Typeset, ABC):
         return "\n  ".join([self.summary, *self._details(), *about])
 
 
-class Bounded(Result):
-    """A dimension, a degree or a count. It equals its value if that is proved or probable.
+Status = Literal["proved", "probable", "bounds"]
 
-    A subclass is a dataclass with `eq=False`. Where the status is "bounds", `reason` says why.
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Bounded(Result):
+    """A dimension, a degree or a count. It equals its `value` if that is proved or probable.
+
+    It is proved to lie from `lower` to `upper`, and `upper` is None if no bound is known. The
+    `status` is "proved" if the two meet, "probable" if there is a stated ground for `value`, and
+    otherwise "bounds". Then `value` is `lower`, and `reason` says why no more is known.
     """
 
-    if TYPE_CHECKING:
-
-        @property
-        def reason(self) -> str: ...
+    value: int | float
+    lower: int | float
+    upper: int | None
+    status: Status
+    reason: str = ""
+    certificate: dict[str, Any] | None = field(default=None, compare=False)
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Number):
             return self.status != "bounds" and bool(self.value == other)
         if type(other) is not type(self):
             return NotImplemented
-        names = [field.name for field in fields(self) if field.compare]  # type: ignore[arg-type]
+        names = [each.name for each in fields(self) if each.compare]
         return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def __hash__(self) -> int:

@@ -5,14 +5,12 @@ from typing import Literal
 
 from algkron.base.results import Bounded
 from algkron.base.typeset import words
-from algkron.certificates.format import Json
 from algkron.models.base import Model
 
-Status = Literal["proved", "probable", "bounds"]
 Basis = Literal["elementary", "theorem"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Dimension(Bounded):
     """The dimension lies between `value` and `upper`, and `certificate` proves that much.
 
@@ -26,20 +24,13 @@ class Dimension(Bounded):
 
     model: Model
     value: int
+    lower: int
     upper: int
     expected: int
     defect: int
     fiber_dimension: int | None
-    status: Status
     error_bound: float | None
-    certificate: Json | None
     basis: Basis = "theorem"
-    reason: str = ""
-
-    @property
-    def lower(self) -> int:
-        """The proved lower bound, which is `value`."""
-        return self.value
 
     @property
     def summary(self) -> str:
@@ -50,12 +41,14 @@ class Dimension(Bounded):
             f"{self.error_bound or 0:.1e}; certainly {interval})",
             "bounds": f"{interval} (bounds only)",
         }[self.status]
-        lacking = "; no certificate, as the map is too large to write out" * (not self.certificate)
-        return f"dimension {answer}; {self._comparison()}; in {self.model.space}{lacking}"
+        parts = [f"dimension {answer}", self._comparison(), f"in {self.model.space}"]
+        if not self.certificate:
+            parts.append("no certificate, as the map is too large to write out")
+        return "; ".join(parts)
 
     def _comparison(self) -> str:
         if self.fiber_dimension is not None:
-            bounded = "at most " * (self.status == "bounds")
+            bounded = "at most " if self.status == "bounds" else ""
             sized = f"fibres of dimension {bounded}{self.fiber_dimension}"
             return sized if self.fiber_dimension else "finite fibres"
         if self.status == "bounds":

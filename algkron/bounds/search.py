@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from algkron import limits
 from algkron.base.budget import Budget
+from algkron.base.results import Status
 from algkron.bounds.lower.balls import best_balls
-from algkron.bounds.result import Basis, Dimension, Status
+from algkron.bounds.result import Dimension
 from algkron.bounds.upper.elementary.search import BUDGET, relaxed_by
 from algkron.bounds.upper.proposals import PROPOSALS, Task
 from algkron.certificates import format
@@ -278,9 +279,18 @@ def dimension(
     if expected > lower.value:
         expected = less_gauge(model, expected, upper, search.rng)
     certificate = _certificate(model, lower, upper, standalone)
-    fiber = None if model.has_defect else fiber_dimension(model, lower.value)
-    bounds, defect = (lower.value, upper.value), expected - lower.value
     proof = certificate if model.has_text else None
-    basis: Basis = "elementary" if elementary.is_elementary(proof) else "theorem"
-    reason = reason if status == "bounds" else ""
-    return Dimension(model, *bounds, expected, defect, fiber, status, error, proof, basis, reason)
+    return Dimension(
+        model=model,
+        value=lower.value,
+        lower=lower.value,
+        upper=upper.value,
+        status=status,
+        reason=reason if status == "bounds" else "",
+        error_bound=error,
+        expected=expected,
+        defect=expected - lower.value,
+        fiber_dimension=None if model.has_defect else fiber_dimension(model, lower.value),
+        certificate=proof,
+        basis="elementary" if elementary.is_elementary(proof) else "theorem",
+    )

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from algkron.base.results import Status
 from algkron.bounds.search import Bound, Search
 from algkron.certificates import format, solutions, systems
 from algkron.certificates.enclosures import Datum
@@ -15,7 +16,7 @@ from algkron.counts.homotopy.counting import Solutions
 from algkron.counts.homotopy.monodromy import Graph, Node
 from algkron.counts.homotopy.refinement import Certified
 from algkron.counts.homotopy.tracker import Tally
-from algkron.counts.result import Count, Status
+from algkron.counts.result import Count
 from algkron.errors import PoleError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField
@@ -115,11 +116,19 @@ class Counter:
                 )
         elif not self.is_proved:
             reason = "the dimension is only probable, and a proof of the count needs it"
-        counts, proof = (
-            (tally.paths, tally.retried, tally.failed),
-            self.certificate(lower, upper, evidence),
+        return Count(
+            model=self.model,
+            quantity=self.quantity,
+            value=value,
+            lower=lower,
+            upper=upper,
+            status=status,
+            reason=reason,
+            paths=tally.paths,
+            retried=tally.retried,
+            failed=tally.failed,
+            certificate=self.certificate(lower, upper, evidence),
         )
-        return Count(self.model, self.quantity, value, lower, upper, status, *counts, reason, proof)
 
     def certificate(self, lower: float, upper: int | None, evidence: Json) -> Json | None:
         """Write a claim with its evidence, if the model has a text."""

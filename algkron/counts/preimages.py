@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -35,7 +35,7 @@ _REFINED = 20  # points of a sum that are compared in high precision, at each no
 _AGREEMENT = 1e-6  # relative, of a parameter at two solutions
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Preimages(Count):
     """The number of preimages of a generic point, which may be `math.inf`."""
 
@@ -210,7 +210,7 @@ def _varying_on_an_infinite_fibre(counter: Counter) -> np.ndarray:
 
 def _with(count: Count, varying: np.ndarray | None, rng: random.Random) -> Preimages:
     marks = None if varying is None else tuple(varying.tolist())
-    return Preimages(*(getattr(count, f.name) for f in fields(count)), marks, rng.getrandbits(64))  # type: ignore[call-arg]
+    return Preimages(**vars(count), _varying=marks, _seed=rng.getrandbits(64))
 
 
 @np.errstate(all="ignore")

@@ -1,18 +1,14 @@
 """The result of a count."""
 
 import math
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from algkron.base.results import Bounded
-from algkron.certificates.format import Json
 from algkron.certificates.systems import QUANTITIES
 from algkron.models.base import Model
 
-Status = Literal["proved", "probable", "bounds"]
 
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Count(Bounded):
     """A number of complex solutions for generic data, of which the certificate proves `lower`.
 
@@ -23,15 +19,9 @@ class Count(Bounded):
 
     model: Model
     quantity: str
-    value: int | float
-    lower: int | float
-    upper: int | None
-    status: Status
     paths: int
     retried: int
     failed: int
-    reason: str
-    certificate: Json | None = field(compare=False)
 
     @property
     def summary(self) -> str:
@@ -41,8 +31,12 @@ class Count(Bounded):
         head = "infinitely many preimages" if self.value == math.inf else f"{name} {self.value}"
         if self.status == "proved":
             return f"{head} (proved)"
-        return f"{head} (probable{f'; at least {self.lower} is proved' * bool(self.lower)})"
+        if self.lower:
+            return f"{head} (probable; at least {self.lower} is proved)"
+        return f"{head} (probable)"
 
     def _details(self) -> list[str]:
-        lost = f"{self.paths:,} paths, {self.retried:,} retried, {self.failed:,} failed"
-        return [self.reason] * bool(self.reason) + [lost] * bool(self.failed)
+        lines = super()._details()
+        if self.failed:
+            lines.append(f"{self.paths:,} paths, {self.retried:,} retried, {self.failed:,} failed")
+        return lines

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from algkron.base.aliases import Sizes
-from algkron.base.results import Bounded
-from algkron.bounds.result import Dimension, Status
+from algkron.base.results import Bounded, Status
+from algkron.bounds.result import Dimension
 from algkron.bounds.search import dimension
 from algkron.families.hierarchical import independence
 from algkron.models.combinators import mixture

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import random
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from flint import fmpz
 
@@ -36,7 +35,7 @@ _SMALL = 25  # up to this degree, power series are quicker than loading the path
 _BUDGET = 4 * 10**6  # of the search for equations that prove a degree
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Degree(Bounded):
     """The degree of a model's Zariski closure, of which the certificate proves `lower`.
 
@@ -45,25 +44,31 @@ class Degree(Bounded):
 
     model: Model
     value: int
-    status: Literal["proved", "probable", "bounds"]
-    error_bound: float | None
-    lower: int = 1
-    certificate: Json | None = field(default=None, compare=False)
-    reason: str = ""
+    lower: int
+    error_bound: float | None = None
 
     @property
     def summary(self) -> str:
         if self.status == "bounds":
             return f"degree at least {self.value} (proved; bounds only)"
-        known = f"; at least {self.lower} is proved" * (self.status != "proved" and self.lower > 1)
-        how = self.status if self.status == "proved" or known else "probable, not proved"
-        return f"degree {fmpz(self.value)} ({how}{known})"
+        how: str = self.status
+        if self.status == "probable":
+            how += f"; at least {self.lower} is proved" if self.lower > 1 else ", not proved"
+        return f"degree {fmpz(self.value)} ({how})"  # Python refuses to print a huge integer.
 
 
 def _proved(model: Model, value: int, evidence: Json) -> Degree:
     claim = {"quantity": "degree", "lower": value, "upper": value}
     proof = format.certificate("count", model, claim, evidence) if model.has_text else None
-    return Degree(model, value, "proved", 0.0, value, proof)
+    return Degree(
+        model=model,
+        value=value,
+        lower=value,
+        upper=value,
+        status="proved",
+        error_bound=0.0,
+        certificate=proof,
+    )
 
 
 def _recomputed(model: Model, rule: str) -> Degree:
@@ -99,9 +104,16 @@ def _by_witnesses(model: Model, rng: random.Random, goal: int | None = None) -> 
 
 
 def _counted(count: Count) -> Degree:
-    error = 0.0 if count.status == "proved" else None
-    value, lower = int(count.value), int(count.lower)
-    return Degree(count.model, value, count.status, error, lower, count.certificate, count.reason)
+    return Degree(
+        model=count.model,
+        value=int(count.value),
+        lower=int(count.lower),
+        upper=count.upper,
+        status=count.status,
+        reason=count.reason,
+        error_bound=0.0 if count.status == "proved" else None,
+        certificate=count.certificate,
+    )
 
 
 def _by_equations(
@@ -189,8 +201,6 @@ def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
     with suppress(TooLargeError), limits.set_to(symbolic=limits.get("symbolic") // 4):
         return _recomputed(model, "elimination")
     count = count or _by_witnesses(model, rng, value)
-    return (
-        _counted(count)
-        if count and count.value == value
-        else Degree(model, value, "probable", None)
-    )
+    if count and count.value == value:
+        return _counted(count)
+    return Degree(model=model, value=value, lower=1, upper=None, status="probable")

@@ -1,10 +1,9 @@
-"""`tropical_dimension`. It lives here because its upper bounds are those of the dimension."""
+"""`tropical_dimension`: the rank of a slicing, against the upper bounds on the dimension."""
 
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
 from algkron import limits
 from algkron.base.results import Bounded
@@ -26,28 +25,17 @@ from algkron.tropical.theorems import ball_theta, theorem_22
 _WRITTEN = 2 * 10**6  # entries of a tropical matrix up to which a construction's Θ is written out
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TropicalDimension(Bounded):
     """The tropical dimension lies from `value` to `upper`, as `certificate` proves."""
 
     model: Model
     value: int
+    lower: int
     upper: int
     expected: int
     defect: int
-    status: Literal["proved", "bounds"]
-    certificate: Json
-
-    @property
-    def lower(self) -> int:
-        """The proved lower bound, which is `value`."""
-        return self.value
-
-    @property
-    def reason(self) -> str:
-        """Why the bounds do not meet, if they do not."""
-        unmet = "no slicing was found that reaches the bound on the model's dimension"
-        return unmet if self.status == "bounds" else ""
+    certificate: Json = field(compare=False)
 
     @property
     def theta(self) -> list[list[int]] | None:
@@ -117,12 +105,17 @@ def tropical_dimension(model: ModelLike, *, seed: int | None = None) -> Tropical
                 raise
     claim = {"lower": lower.value, "upper": upper.value}
     evidence = {"lower": lower.evidence, "upper": upper.evidence}
+    meet = lower.value == upper.value
     return TropicalDimension(
-        given,
-        lower.value,
-        upper.value,
-        model.expected,
-        model.expected - lower.value,
-        "proved" if lower.value == upper.value else "bounds",
-        format.certificate("tropical", given, claim, evidence),
+        model=given,
+        value=lower.value,
+        lower=lower.value,
+        upper=upper.value,
+        status="proved" if meet else "bounds",
+        reason=""
+        if meet
+        else "no slicing was found that reaches the bound on the model's dimension",
+        expected=model.expected,
+        defect=model.expected - lower.value,
+        certificate=format.certificate("tropical", given, claim, evidence),
     )
