@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from algkron.base.aliases import Sizes
-from algkron.base.results import Bounded, Status
+from algkron.base.results import Bounded
 from algkron.bounds.result import Dimension
 from algkron.bounds.search import dimension
 from algkron.families.hierarchical import independence
 from algkron.models.combinators import mixture
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GenericRank(Bounded):
     """`filling` shows that `value` terms are enough, and `short` that one fewer is not.
 
@@ -21,14 +21,8 @@ class GenericRank(Bounded):
     """
 
     value: int
-    status: Status
     filling: Dimension
     short: Dimension | None
-
-    @property
-    def reason(self) -> str:
-        """Why one term fewer is not ruled out, if it is not."""
-        return self.short.reason if self.short and self.status == "bounds" else ""
 
     @property
     def summary(self) -> str:
@@ -56,8 +50,20 @@ def generic_rank(sizes: Sizes, *, seed: int | None = None) -> GenericRank:
     generic rank 5 (proved)
     """
     segre = independence(sizes)
-    k, short = -(-segre.size // segre.rank), None
-    while (found := dimension(mixture(segre, k), seed=seed)).value < segre.ambient:
-        k, short = k + 1, found
-    certain = short is None or short.upper < segre.ambient
-    return GenericRank(k, short.status if short and not certain else "proved", found, short)
+    terms = -(-segre.size // segre.rank)  # Fewer have too few parameters.
+    lower, short = terms, None
+    while (found := dimension(mixture(segre, terms), seed=seed)).value < segre.ambient:
+        terms += 1
+        short = found
+        if found.upper < segre.ambient:
+            lower = terms
+    status = short.status if short and lower < terms else "proved"
+    return GenericRank(
+        value=terms,
+        lower=lower,
+        upper=terms,
+        status=status,
+        reason=short.reason if short and status == "bounds" else "",
+        filling=found,
+        short=short,
+    )
