@@ -18,6 +18,7 @@ from algkron.programs import formulas, symbolic, tokens
 from algkron.programs.names import doubts, natural_key
 from algkron.programs.program import Builder
 from algkron.programs.tracing import Recorder
+from algkron.programs.whole_names import names_in
 
 _SHORT = 1000  # characters up to which the formulas are the text, however much they repeat
 
@@ -51,6 +52,7 @@ def parametrization(
     projective: bool = False,
     *,
     equal_weights: bool = False,
+    whole_names: bool = False,
 ) -> Model:
     """The closure of the image of a rational map.
 
@@ -67,6 +69,9 @@ def parametrization(
     equal_weights : bool
         Whether a mixture or a join gives the map a weight unless its formulas are homogeneous
         with every parameter of degree 1. By default any weights on the parameters will do.
+    whole_names : bool
+        Whether every run of letters and digits is one parameter, even `xy`, `I` or `t²`. It applies
+        to a list of formulas that write each product with `*`.
 
     Returns
     -------
@@ -85,6 +90,8 @@ def parametrization(
         raise InputError("a parametrization needs at least one expression")
     scaled = inputs.boolean(projective, "projective")
     graph = symbolic.Graph([source for source in sources if symbolic.is_sympy(source)])
+    if inputs.boolean(whole_names, "whole_names") and parameters is None:
+        parameters = names_in(expressions)
     declared = None
     if parameters is not None:
         listed = (

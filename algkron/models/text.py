@@ -3,7 +3,6 @@
 import ast
 import difflib
 import inspect
-import warnings
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any, Literal, TypeVar
@@ -13,10 +12,9 @@ from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
 from algkron.models.facts import Fact
-from algkron.models.listing import require_short
 from algkron.models.registry import CONSTRUCTORS
+from algkron.models.syntax import syntax, unparsed, upgraded
 from algkron.models.written import adopted
-from algkron.programs import whole_names
 from algkron.programs.expressions import number_power
 
 T = TypeVar("T")
@@ -53,41 +51,20 @@ def parse_model(text: str, format: Literal[1, 2, 3] = 3) -> Model:
     """
     if format not in (1, 2, 3):
         raise InputError(f"format must be 1, 2 or 3, got {brief(format)}")
-    return parse_template(text, {}, format)
+    return parse_template(upgraded(text, format), {})
 
 
-def _syntax(text: Any) -> ast.expr:
-    if not isinstance(text, str):
-        raise InputError(f"expected a model's text, got {brief(text)}")
-    require_short(text)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text.replace("\N{NO-BREAK SPACE}", " ").strip(), mode="eval").body
-    except (SyntaxError, ValueError) as error:
-        problem = getattr(error, "msg", str(error))
-        raise InputError(f"cannot read the model {brief(text)}: {problem}") from None
-    except (RecursionError, MemoryError):
-        raise InputError("the model's text is nested too deeply") from None
-
-
-def parse_template(text: str, values: dict[str, Any], format: int = 3) -> Model:
+def parse_template(text: str, values: dict[str, Any]) -> Model:
     """Build a model from a text in which some names stand for values."""
-    model = _Reader(values, format).value(_syntax(text), 0)
+    model = _Reader(values).value(syntax(text), 0)
     if not isinstance(model, Model):
         raise InputError(f"{brief(text)} is not a model; write one like 'rbm(4, 2)'")
     return model
 
 
-def names_in_format_1(text: str) -> list[list[str]]:
-    """Return the parameters that format 1 infers, for each `parametrization` in a text."""
-    reader = _Reader({}, 1)
-    reader.value(_syntax(text), 0)
-    return reader.inferred
-
-
 def check_template(text: Any, variables: list[str]) -> str:
     """Refuse a template that no values could mend; return it with standard spacing."""
-    tree = _syntax(text)
+    tree = syntax(text)
     if not isinstance(tree, ast.Call):
         raise InputError(f"{brief(text)} is not a model; write one like 'rbm(n, m)'")
     nodes = list(ast.walk(tree))
@@ -100,10 +77,7 @@ def check_template(text: Any, variables: list[str]) -> str:
             raise InputError(f"the template does not use the variable {name}")
         if name.lower() not in _WORDS:
             raise InputError(f"the template uses {name}, which has no range")
-    try:
-        return ast.unparse(tree)
-    except RecursionError:
-        raise InputError("the model's text is nested too deeply") from None
+    return unparsed(tree)
 
 
 def _constructor(name: str) -> Callable[..., Model]:
@@ -130,9 +104,9 @@ def required(model: ModelLike, fact: Fact[T | None], need: str) -> T:
 class _Reader:
     """Walks a syntax tree, counting what repetition creates."""
 
-    def __init__(self, values: dict[str, Any], format: int) -> None:
-        self.values, self.format, self.created = values, format, 0
-        self.inferred: list[list[str]] = []
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+        self.created = 0
 
     def value(self, node: ast.AST | None, depth: int) -> Any:
         if depth > MAX_DEPTH:
@@ -220,22 +194,7 @@ class _Reader:
             bound = signature.bind(*arguments, **keywords)
         except TypeError as error:
             raise InputError(f"{name}({', '.join(signature.parameters)}): {error}") from None
-        self.migrate(name, bound.arguments)
         return constructor(*bound.args, **bound.kwargs)
-
-    def migrate(self, constructor: str, given: dict[str, Any]) -> None:
-        """Add the arguments that give a call the meaning that it had in an earlier format."""
-        if (
-            self.format == 1
-            and constructor == "parametrization"
-            and given.get("parameters") is None
-        ):
-            given["parameters"] = whole_names.parameters(given["expressions"])
-            self.inferred.append(given["parameters"] or [])
-        if self.format < 3 and constructor == "parametrization":
-            given.setdefault("equal_weights", True)
-        if self.format < 3 and constructor in ("gaussian_graphical", "sem"):
-            given.setdefault("numbered", True)
 
 
 def _number(value: Any) -> int | Fraction:

@@ -1,4 +1,4 @@
-"""What formulas meant in files of format 1, where any run of word characters was one name."""
+"""Reading every run of letters and digits in a formula as one name, as `xy`, `I` or `t²`."""
 
 import re
 from itertools import pairwise
@@ -8,8 +8,8 @@ from algkron.programs.names import NAME, natural_key
 _OPERAND = rf"[0-9]+(?:\.0*(?![0-9]))?|{NAME.pattern}"
 
 
-def parameters(formulas: object) -> list[str] | None:
-    """Return the parameters that format 1 inferred, or None if it could not read the formulas."""
+def names_in(formulas: object) -> list[str] | None:
+    """Return the names, or None unless every product in the formulas is written with `*`."""
     if not isinstance(formulas, list | tuple):
         return None
     found: set[str] = set()
