@@ -56,7 +56,7 @@ def test_singular_gives_the_same(first, second):
 
     embedded = everything()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("algkron.ideals.engine.buchberger.Completion._spend", refuse)
+        patch.setattr("algkron.ideals.engine.buchberger.Completion._add", refuse)
         assert everything() == embedded
 
 
