@@ -63,7 +63,7 @@ class Bounded(Result):
 
     It is proved to lie from `lower` to `upper`, and `upper` is None if no bound is known. The
     `status` is "proved" if the two meet, "probable" if there is a stated ground for `value`, and
-    otherwise "bounds". Then `value` is `lower`, and `reason` says why no more is known.
+    otherwise "bounds". Then `reason` says why no more is known.
     """
 
     value: int | float

@@ -6,25 +6,22 @@ from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Any
 
 from algkron import progress
 from algkron.base import files
 from algkron.base.results import Result, YesOrNo
 from algkron.certificates.format import Json
-from algkron.claims.quantities import OPTIONS, QUANTITIES, Outcome, Stated, read_stated
+from algkron.claims.formats import former_meaning
+from algkron.claims.judging import KEYS, Outcome, Stated, judge, read_stated
+from algkron.claims.quantities import QUANTITIES, SPELLINGS
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
-from algkron.models.base import Model
-from algkron.models.text import names_in_format_1, parse_model
-from algkron.programs.names import NAME, doubts
-
-FORMATS: tuple[Literal[1, 2, 3], ...] = (1, 2, 3)
-"""In format 1, a formula's names are taken as they stand, as `xy` or `t²`. Before format 3, the
-nodes of a Gaussian model are numbered from 0.
-"""
+from algkron.models.syntax import FORMAT, upgraded
+from algkron.models.text import parse_model
 
 _REFERENCES = {"year", "page", "pages", "volume", "chapter", "section", "table", "figure", "line"}
 _REFERENCES |= {"theorem", "lemma", "proposition", "corollary", "example", "source", "id", "format"}
+_SWITCHES = {switch.name for quantity in QUANTITIES for switch in quantity.switches}
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +49,7 @@ class Verdict(YesOrNo):
 
     @property
     def summary(self) -> str:
-        return f"{self.status}: {self._statement}" + f"; {self.reason}" * bool(self.reason)
+        return "; ".join(filter(None, [f"{self.status}: {self._statement}", self.reason]))
 
     @property
     def _statement(self) -> str:
@@ -70,63 +67,38 @@ class Verdict(YesOrNo):
 
 @dataclass(frozen=True)
 class Claimed:
-    """A claim as its file states it."""
+    """A claim as its file states it. `today` is the text of the same model in today's format.
+
+    The verdict ends with the `remark`. A claim with an `obstacle` is undecided for that reason.
+    """
 
     model: str
+    today: str
     quantity: str
     stated: Stated
     source: str
-    format: Literal[1, 2, 3] | None
-    options: Mapping[str, object]
-
-    def _reading(self, model: Model) -> str:
-        """Say so if an earlier format gives the text a meaning that it no longer has."""
-        return "; ".join(filter(None, [self._of_formulas(model), self._of_nodes(model)]))
-
-    def _of_formulas(self, model: Model) -> str:
-        if self.format not in (None, 1) or "parametrization" not in self.model:
-            return ""
-        reading = f"format 1 reads it as {model.title}; put format = 3 first to read formulas"
-        try:
-            if parse_model(self.model, 2) == model:
-                return ""
-        except InputError:  # Only format 1 reads it, but its names may be meant as products.
-            if not _share_letters(self.model):
-                return reading
-        if self.format is None:
-            raise InputError(f"the file states no format, and {reading}, or format = 1 for that")
-        return reading
-
-    def _of_nodes(self, model: Model) -> str:
-        """Only an equation depends on what the coordinates are called."""
-        if self.format == 3 or self.quantity != "equation":
-            return ""
-        try:
-            today = parse_model(self.model).coordinate_names()
-        except InputError:  # Parts with different labels no longer combine.
-            today = []
-        if today == model.coordinate_names():
-            return ""
-        reading = "formats 1 and 2 number the nodes from 0; put format = 3 first for their labels"
-        if self.format is None and set(NAME.findall(str(self.stated))) <= set(today):
-            raise InputError(f"the file states no format, and {reading}, or format = 2 for that")
-        return reading
+    switches: Mapping[str, object]
+    remark: str = ""
+    obstacle: str = ""
 
     def judge(self, seed: int | None = None) -> Verdict:
-        """Compute the quantity and compare. Only a proof confirms or refutes."""
+        """Compute the quantity and compare."""
+        if self.obstacle:
+            return self._verdict("undecided", self.obstacle)
+        try:
+            model = parse_model(self.today)
+            finding = judge(model, self.quantity, self.stated, seed, **self.switches)
+        except (TooLargeError, ConvergenceError, InputError) as error:
+            return self._verdict("undecided", str(error))
+        reasons = ["" if finding.status == "proved" else f"it has {finding.found}", self.remark]
+        return self._verdict(finding.status, "; ".join(filter(None, reasons)), finding.result)
+
+    def _verdict(self, status: Outcome, reason: str, result: Result | None = None) -> Verdict:
         dimension = self.stated if self.quantity == "dimension" else None
         assert isinstance(dimension, int | None)
-        stated = self.model, self.quantity, self.stated, dimension, self.source
-        try:
-            if self.quantity not in QUANTITIES:
-                raise InputError(_no_such_quantity(self.quantity))
-            model = parse_model(self.model, self.format or 1)
-            reading, judge = self._reading(model), QUANTITIES[self.quantity]
-            status, found, result = judge(model, self.stated, seed, **self.options)
-        except (TooLargeError, ConvergenceError, InputError) as error:
-            return Verdict(*stated, "undecided", str(error), None)
-        reasons = "" if status == "proved" else f"it has {found}", reading
-        return Verdict(*stated, status, "; ".join(filter(None, reasons)), result)
+        return Verdict(
+            self.model, self.quantity, self.stated, dimension, self.source, status, reason, result
+        )
 
 
 def read_claims(path: files.PathLike) -> list[Claimed]:
@@ -138,7 +110,7 @@ def read_claims(path: files.PathLike) -> list[Claimed]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}") from None
     stated = document.pop("format", None)
-    version = next((n for n in FORMATS if stated in (n, str(n))), None)
+    version = next((n for n in range(1, FORMAT + 1) if stated in (n, str(n))), None)
     if version is None and stated is not None:
         raise InputError(f"{path}: this release reads formats 1 to 3, not {brief(stated)}")
     tables = document.pop("claim", [])
@@ -159,65 +131,66 @@ def _lowered(table: dict[str, Any], where: str) -> dict[str, Any]:
     return lowered
 
 
-def _read_claim(table: Any, where: str, version: Literal[1, 2, 3] | None) -> list[Claimed]:
+def _read_claim(table: Any, where: str, version: int | None) -> list[Claimed]:
     if not isinstance(table, dict):
         raise InputError(f"{where} is not a table; each claim starts with [[claim]]")
     table = _lowered(table, where)
+    model, today, refusal = None, "", ""
     try:
         if "model" not in table:
             raise InputError("the key 'model' is missing")
         if table.get("format") in (2, 3) and table["format"] != version:
             raise InputError("format belongs at the top of the file, before any [[claim]]")
-        stated = {}
-        for key in (key for key in table if key in QUANTITIES):
-            # Beside a dimension, any other key may hold a remark.
-            remark = key != "dimension" and "dimension" in table and isinstance(table[key], str)
-            with suppress(InputError) if remark else nullcontext():
-                stated[key] = read_stated(key, table[key])
-        if not stated:
-            raise InputError(
-                f"the key 'dimension' is missing, and so are {', '.join([*QUANTITIES][1:])}"
-            )
-        parse_model(table["model"], version or 1)
-    except TooLargeError:
-        pass  # Well formed: `judge` reports it as undecided.
+        statements = _statements(table)
+        today = upgraded(table["model"], version or 1)
+        model = parse_model(today)
+    except TooLargeError as error:
+        refusal = str(error)  # The file is well formed, and this claim is undecided.
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
-    model, source = table["model"].strip(), str(table.get("source", ""))
-    stated |= {key: x for key, x in table.items() if key not in stated and _is_no_remark(key, x)}
-    options = {key: {option: table[option]} for key, option in OPTIONS.items() if option in table}
-    return [
-        Claimed(model, key, value, source, version, options.get(key, {}))
-        for key, value in stated.items()
-    ]
+    text = table["model"].strip()
+    claims = []
+    for key, stated in statements.items():
+        remark, obstacle = "", refusal if key in KEYS else _no_such_quantity(key)
+        try:
+            if model is not None and not obstacle:
+                equation = str(stated) if key == "equation" else None
+                remark = former_meaning(model, text, equation, version)
+        except (InputError, TooLargeError) as error:
+            obstacle = str(error)
+        offered = SPELLINGS[key].switches if key in SPELLINGS else ()
+        switches = {each.name: table[each.name] for each in offered if each.name in table}
+        source = str(table.get("source", ""))
+        claims.append(Claimed(text, today, key, stated, source, switches, remark, obstacle))
+    return claims
+
+
+def _statements(table: dict[str, Any]) -> dict[str, Stated]:
+    """Return what a table states, under keys that are known and under those that are not."""
+    stated = {}
+    for key in (key for key in table if key in KEYS):
+        # Beside a dimension, any other key may hold a remark.
+        remark = key != "dimension" and "dimension" in table and isinstance(table[key], str)
+        with suppress(InputError) if remark else nullcontext():
+            stated[key] = read_stated(key, table[key])
+    if not stated:
+        raise InputError(f"the key 'dimension' is missing, and so are {', '.join(KEYS[1:])}")
+    unknown = {key: x for key, x in table.items() if key not in stated and _is_no_remark(key, x)}
+    return stated | unknown
 
 
 def _is_no_remark(key: str, value: Any) -> bool:
     """Tell whether a key states something, so that it must not go unchecked in silence."""
-    if key in _REFERENCES or key in OPTIONS.values():
+    if key in _REFERENCES or key in _SWITCHES:
         return False
     is_figure = isinstance(value, str) and value.strip().isdecimal()
     return is_figure or isinstance(value, int | float | dict)
 
 
 def _no_such_quantity(key: str) -> str:
-    close = get_close_matches(key, QUANTITIES, 1, cutoff=0.5)
-    hint = f"is it {close[0]}?" if close else f"they are {', '.join(QUANTITIES)}."
+    close = get_close_matches(key, KEYS, 1, cutoff=0.5)
+    hint = f"is it {close[0]}?" if close else f"they are {', '.join(KEYS)}."
     return f"there is no such quantity; {hint} A remark is written in words"
-
-
-def _share_letters(text: str) -> bool:
-    """Tell whether it matters if the names in some formulas are products, as for ac and ad.
-
-    A product of letters that occur nowhere else is as free as one parameter.
-    """
-    for names in map(set, names_in_format_1(text)):
-        if "I" in names:  # Read as a paper's formula, that would be no map over ℚ.
-            continue
-        for name in (name for name in names if any(doubts(names, certain=names - {name}))):
-            if any(letter.isalpha() and letter in "".join(names - {name}) for letter in name):
-                return True
-    return False
 
 
 def check_claims(path: files.PathLike, *, seed: int | None = None) -> list[Verdict]:

@@ -1,134 +1,129 @@
-"""What a claims file can state about a model, and how each statement is judged."""
+"""The table of quantities. Claims files, sweeps and the command line all read it."""
 
-import math
 from collections.abc import Callable, Mapping
-from functools import partial
-from importlib import import_module
-from math import prod
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from algkron.base.results import Result
-from algkron.certificates.solutions import INFINITE
+from algkron.base.results import Bounded
+from algkron.bounds.search import dimension
+from algkron.claims import invariants
+from algkron.counts.degrees import ed_degree, ml_degree
+from algkron.counts.preimages import preimages
 from algkron.errors import InputError, brief
-from algkron.exact import inputs
+from algkron.implicit import degree
 from algkron.models.base import Model
-
-Outcome = Literal["proved", "probable", "refuted", "undecided"]
-Stated = int | str | dict[str, int]
-KINDS_OF_FACETS = ("marginal", "cycle", "other")
+from algkron.tropical.dimension import tropical_dimension
 
 
-class Finding(NamedTuple):
-    """The outcome, what was found in words, and any result that says more."""
+class Switch(NamedTuple):
+    """An option that is true or false. The command line may have a word for its `opposite`."""
 
-    status: Outcome
-    found: str
-    result: Result | None = None
-
-
-Judge = Callable[..., Finding]
-"""Takes the model, what is stated, the seed, and any option."""
-
-OPTIONS = {"ml_degree": "gaussian", "ed_degree": "generic"}
+    name: str
+    help: str
+    opposite: str | None = None
 
 
-def _public() -> Any:
-    """A claim is about the package's public functions, most of which lie in higher layers."""
-    return import_module("algkron")
+@dataclass(frozen=True)
+class Quantity:
+    """A number that a claim can state, a sweep can tabulate and a command can print.
+
+    `compute(model, seed=..., **switches)` returns it. A row of a sweep holds the result's value,
+    upper bound and status, and these `columns`. Each of the other `spellings` may set switches.
+    """
+
+    name: str
+    compute: Callable[..., Bounded]
+    help: str
+    columns: tuple[str, ...] = ("lower",)
+    switches: tuple[Switch, ...] = ()
+    spellings: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
 
 
-def _bounded(name: str, model: Model, stated: Any, seed: int | None, **options: bool) -> Finding:
-    """Only proved bounds refute."""
-    result = getattr(_public(), name)(model, seed=seed, **options)
-    stated = math.inf if stated == INFINITE else stated
-    lower = result.lower
-    upper = result.value if result.status == "proved" else getattr(result, "upper", None)
-    if stated < lower or (upper is not None and stated > upper):
-        return Finding("refuted", result.summary, result)
-    agrees = stated == result.value and result.status != "bounds"
-    return Finding(result.status if agrees else "undecided", result.summary, result)
+_PATHS = ("lower", "paths", "retried", "failed")
 
-
-def _exactly(compute: Callable[[Model], int]) -> Judge:
-    def judge(model: Model, stated: int, seed: int | None) -> Finding:
-        return Finding("proved" if (value := compute(model)) == stated else "refuted", f"{value:,}")
-
-    return judge
-
-
-def _generators(model: Model, stated: int | dict[str, int], seed: int | None) -> Finding:
-    """A table is about every degree up to its highest, and a number about the whole ideal."""
-    wanted = {int(d): n for d, n in stated.items()} if isinstance(stated, dict) else None
-    ideal = _public().implicitize(model, max(wanted) if wanted else None, seed=seed)
-    found = {d: n for d, n in ideal.degrees.items() if not wanted or d <= max(wanted)}
-    holds = (
-        found == {d: n for d, n in wanted.items() if n} if wanted else sum(found.values()) == stated
-    )
-    # Only the generators of a cone are known to be as few as can be.
-    if not (
-        model.projective
-        or all(len(set(map(sum, f.monoms()))) == 1 for f in ideal.generators.polynomials)
-    ):
-        cause = f"{len(ideal.generators):,} generators that are not homogeneous, so fewer may do"
-        return Finding("undecided", cause, ideal)
-    return Finding("proved" if holds else "refuted", ideal.summary, ideal)
-
-
-def _equation(model: Model, stated: str, seed: int | None) -> Finding:
-    result = _public().vanishes(model, stated)
-    if result.depends_on_scale:
-        return Finding("undecided", "points of every scale, so make that homogeneous", result)
-    return Finding("proved" if result else "refuted", "a point where that is not zero", result)
-
-
-def _facets(model: Model, stated: int | dict[str, int], seed: int | None) -> Finding:
-    result = _public().facets(model)
-    counts = {kind: result.counts.get(kind, 0) for kind in KINDS_OF_FACETS}
-    holds = stated.items() <= counts.items() if isinstance(stated, dict) else stated == len(result)
-    return Finding("proved" if holds else "refuted", result.summary, result)
-
-
-def _format(model: Model) -> tuple[int, ...]:
-    levels = model.states.levels
-    if len(levels) < 2 or model.size != prod(levels):
-        raise InputError("the model's states are no full table, so it has no tensor format")
-    return levels
-
-
-QUANTITIES: Mapping[str, Judge] = {
-    **{
-        name: partial(_bounded, name)
-        for name in ("dimension", "tropical_dimension", "degree", "ml_degree", "ed_degree")
-    },
-    "tropical": partial(_bounded, "tropical_dimension"),
-    "generic_ed_degree": partial(_bounded, "ed_degree", generic=True),
-    "preimages": partial(_bounded, "preimages"),
-    "generators": _generators,
-    "equation": _equation,
-    "facets": _facets,
-    "newton_vertices": _exactly(lambda model: _public().newton_polytope(model).vertex_count),
-    "orbits": _exactly(lambda model: len(_public().tensors.orbits(_format(model)))),
-    "hyperdeterminant_degree": _exactly(
-        lambda model: _public().tensors.hyperdeterminant_degree(_format(model))
+QUANTITIES = (
+    Quantity(
+        "dimension",
+        dimension,
+        'Compute the dimension of MODEL, such as "rbm(4, 2)".',
+        columns=("expected", "defect", "fiber_dimension", "error_bound"),
     ),
+    Quantity(
+        "tropical_dimension",
+        tropical_dimension,
+        "Compute the tropical dimension of the Kronecker MODEL.",
+        columns=("expected", "defect"),
+        spellings={"tropical": {}},
+    ),
+    Quantity(
+        "degree",
+        degree,
+        "Compute the degree of the Zariski closure of MODEL.",
+    ),
+    Quantity(
+        "ml_degree",
+        ml_degree,
+        "Count the critical points of the likelihood on MODEL, for generic data.",
+        columns=_PATHS,
+        switches=(
+            Switch("gaussian", "Whether the coordinates are a covariance matrix.", "discrete"),
+        ),
+    ),
+    Quantity(
+        "ed_degree",
+        ed_degree,
+        "Count the critical points of the distance from a generic point to MODEL.",
+        columns=_PATHS,
+        switches=(Switch("generic", "Give each coordinate a generic weight."),),
+        spellings={"generic_ed_degree": {"generic": True}},
+    ),
+    Quantity(
+        "preimages",
+        preimages,
+        "Count the parameter points, or decompositions, over a generic point of MODEL.",
+        columns=_PATHS,
+    ),
+    Quantity("generators", invariants.generators, "Count the minimal generators of MODEL's ideal."),
+    Quantity("facets", invariants.facet_count, "Count the facets of MODEL's marginal polytope."),
+    Quantity(
+        "newton_vertices",
+        invariants.newton_vertices,
+        "Count the vertices of the Newton polytope of the hypersurface MODEL.",
+    ),
+    Quantity("orbits", invariants.orbits, "Count the orbits of tensors in MODEL's format."),
+    Quantity(
+        "hyperdeterminant_degree",
+        invariants.hyperdeterminant_degree,
+        "Compute the degree of the hyperdeterminant in MODEL's format.",
+    ),
+)
+
+
+class Spelling(NamedTuple):
+    """A quantity, with the switches that one of its names sets."""
+
+    quantity: Quantity
+    preset: Mapping[str, bool]
+
+    def __call__(self, model: Model, seed: int | None, **switches: object) -> Bounded:
+        return self.quantity.compute(model, seed=seed, **self.preset, **switches)
+
+    @property
+    def switches(self) -> tuple[Switch, ...]:
+        """Those that are left to choose."""
+        return tuple(each for each in self.quantity.switches if each.name not in self.preset)
+
+
+SPELLINGS = {
+    name: Spelling(quantity, preset)
+    for quantity in QUANTITIES
+    for name, preset in {quantity.name: {}, **quantity.spellings}.items()
 }
+"""Every name of every quantity."""
 
 
-def read_stated(quantity: str, value: Any) -> Stated:
-    """Check the form of what is claimed."""
-    if quantity == "preimages" and value in (INFINITE, math.inf):
-        return INFINITE
-    if quantity == "equation":
-        if not isinstance(value, str):
-            raise InputError(f"the equation must be text, got {brief(value)}")
-        return value
-    if not isinstance(value, dict) or not value or quantity not in ("generators", "facets"):
-        return inputs.integer(value, f"the {quantity}")
-    for key in value:
-        if quantity == "facets" and key not in KINDS_OF_FACETS:
-            raise InputError(
-                f"the kinds of facets are {', '.join(KINDS_OF_FACETS)}; got {brief(key)}"
-            )
-        if quantity == "generators" and str(inputs.integer(key, "a degree", minimum=1)) != key:
-            raise InputError(f"write a degree in plain digits, not as {brief(key)}")
-    return {key: inputs.integer(count, f"a number of {quantity}") for key, count in value.items()}
+def spelled(name: object) -> Spelling:
+    """Look a name up, or raise InputError."""
+    if not isinstance(name, str) or name not in SPELLINGS:
+        raise InputError(f"quantity must be one of {', '.join(SPELLINGS)}; got {brief(name)}")
+    return SPELLINGS[name]

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from algkron import __version__
-from algkron.cli import common, counts, dimensions, implicit, inference, marginal, sweeps, toric
+from algkron.cli import common, dimensions, implicit, inference, marginal, quantities, sweeps, toric
 
 
 @contextmanager
@@ -59,8 +59,8 @@ def main() -> None:
 
 
 for _command in [
+    *quantities.COMMANDS,  # first, since `facets` below lists what its quantity only counts
     *dimensions.COMMANDS,
-    *counts.COMMANDS,
     *toric.COMMANDS,
     *implicit.COMMANDS,
     *marginal.COMMANDS,

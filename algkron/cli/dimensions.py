@@ -1,53 +1,19 @@
-"""The commands `dim`, `tropical`, `verify`, `checker` and `check`."""
+"""The commands `verify`, `checker` and `check`."""
 
 import inspect
 from collections import Counter
-from typing import Any, Literal
+from typing import Any
 
 import click
 
 from algkron import certificates
-from algkron.bounds.search import METHODS, dimension
 from algkron.certificates.standalone import elementary_checker
 from algkron.claims.files import check_claims
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
 from algkron.observations.discrete import options_of
-from algkron.sweeps.checking import is_sweep, verify_sweep
-from algkron.tropical.dimension import tropical_dimension
-
-
-@common.command("dim")
-@click.argument("model")
-@click.option("--method", type=click.Choice(METHODS), default="auto", show_default=True)
-@click.option("--standalone", is_flag=True, help="Use only rules that `algkron checker` checks.")
-@click.option("--prove/--no-prove", default=True, help="Whether to search for a proof of a defect.")
-@common.certificate_option
-@common.seed_option
-def dim(
-    model: str,
-    method: Literal["auto", "jacobian"],
-    standalone: bool,
-    prove: bool,
-    certificate: str | None,
-    seed: int | None,
-    as_json: bool,
-) -> None:
-    """Compute the dimension of MODEL, such as "rbm(4, 2)"."""
-    result = dimension(model, method, prove=prove, standalone=standalone, seed=seed)
-    common.show(result, as_json)
-    common.save_certificate(result, certificate)
-
-
-@common.command("tropical")
-@click.argument("model")
-@common.certificate_option
-@common.seed_option
-def tropical(model: str, certificate: str | None, seed: int | None, as_json: bool) -> None:
-    """Compute the tropical dimension of the Kronecker MODEL."""
-    result = tropical_dimension(model, seed=seed)
-    common.show(result, as_json)
-    common.save_certificate(result, certificate)
+from algkron.sweeps.checking import verify_sweep
+from algkron.sweeps.store import is_sweep
 
 
 @common.command("verify")
@@ -99,4 +65,4 @@ def check(file: str, strict: bool, seed: int | None, as_json: bool) -> int:
     return common.UNDECIDED if tally["undecided"] or (strict and tally["probable"]) else 0
 
 
-COMMANDS = [dim, tropical, verify, checker, check]
+COMMANDS = [verify, checker, check]

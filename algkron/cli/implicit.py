@@ -1,4 +1,4 @@
-"""The commands `equations` and `degree`."""
+"""The command `equations`."""
 
 import click
 
@@ -27,14 +27,4 @@ def equations(
         common.show(ideal, as_json)
 
 
-@common.command("degree")
-@click.argument("model")
-@common.certificate_option
-@common.seed_option
-def degree(model: str, certificate: str | None, seed: int | None, as_json: bool) -> None:
-    """Compute the degree of the Zariski closure of MODEL."""
-    common.show(result := implicit.degree(model, seed=seed), as_json)
-    common.save_certificate(result, certificate)
-
-
-COMMANDS = [equations, degree]
+COMMANDS = [equations]

@@ -8,11 +8,11 @@ import click
 
 from algkron import sweeps
 from algkron.base import extras
+from algkron.claims.quantities import SPELLINGS
 from algkron.cli import common
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.sweeps.results import FORMATS
-from algkron.sweeps.worker import QUANTITIES
 
 
 def _read_ranges(texts: tuple[str, ...]) -> dict[str, list[int]]:
@@ -39,7 +39,7 @@ def _read_ranges(texts: tuple[str, ...]) -> dict[str, list[int]]:
     "--format", type=click.Choice(FORMATS, case_sensitive=False), help="Print the rows so."
 )
 @click.option(
-    "--quantity", type=click.Choice(list(QUANTITIES)), default="dimension", show_default=True
+    "--quantity", type=click.Choice(list(SPELLINGS)), default="dimension", show_default=True
 )
 @click.option("--certificates", is_flag=True, help="Keep each case's certificate in its row.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="The time limit for one case.")

@@ -16,7 +16,8 @@ from algkron.marginal.faces import FacialSet
 from algkron.models.states import Product
 from algkron.plot import canvas
 from algkron.plot.canvas import Figure
-from algkron.sweeps.results import FIBER, WITH_CERTIFICATES, Row, Sweep, read_sweep
+from algkron.sweeps.results import FIBER, WITH_CERTIFICATES, Row, Sweep
+from algkron.sweeps.store import read_sweep
 from algkron.tables.sparse import Table
 
 _CELLS = 1024

@@ -1,44 +1,62 @@
-"""The rows of a sweep: their JSON Lines file, and their CSV and LaTeX forms."""
+"""The rows of a sweep, and their printed, CSV and LaTeX forms."""
 
 import json
-import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, BinaryIO
+from typing import Any, NamedTuple
 
-from algkron.base import files, typeset
+from algkron.base import typeset
+from algkron.claims.quantities import SPELLINGS
 from algkron.errors import InputError, brief
-
-FORMAT = 3
-"""Each has its own reading of model text. Format 1 has no `fiber_dimension`."""
 
 FORMATS = ("csv", "latex")
 UNFINISHED = ("too-large", "timeout", "crashed", "invalid")
 FIELDS = ("model", "value", "upper", "expected", "defect", "status", "error_bound", "message")
 RESERVED = (*FIELDS, "format", "sweep", "certificate")
 FIBER = "fiber_dimension"
-COUNTS = ("ml_degree", "ed_degree", "generic_ed_degree", "preimages")
-COUNT_FIELDS = ("lower", "paths", "retried", "failed")
-"""Only in a sweep of one of the `COUNTS` are these fields, and no variables."""
 
 WITH_CERTIFICATES = " with certificates"
-_START = b'{"format": '
-_BRIEF = ("value", "upper", "expected", "defect", "status")
-_SHOWN = 60
-_writers: dict[tuple[int, int], BinaryIO] = {}
+OF_A_FUNCTION = "the function "
+_SHOWN = 60  # rows that are printed
+
+# The order of the columns. Those that a quantity adds come last, and only in the CSV.
+_MAIN = ("value", "lower", "upper", "expected", "defect", FIBER, "status")
 
 Row = dict[str, Any]
 
 
-def _is_count(row: Row) -> bool:
-    return str(row.get("sweep")).partition(" ")[0] in COUNTS
+class Subject(NamedTuple):
+    """What a sweep is about. As text, this is the field `sweep` of each row."""
+
+    quantity: str
+    template: str
+    certificates: bool
+
+    @classmethod
+    def of(cls, row: Row) -> "Subject":
+        """Read it from a row."""
+        text = str(row.get("sweep"))
+        quantity, _, template = text.removesuffix(WITH_CERTIFICATES).partition(" of ")
+        return cls(quantity, template, text.endswith(WITH_CERTIFICATES))
+
+    def __str__(self) -> str:
+        ending = WITH_CERTIFICATES if self.certificates else ""
+        return f"{self.quantity} of {self.template}{ending}"
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The fields that its quantity adds to a row, except any that the template uses."""
+        known = SPELLINGS.get(self.quantity, SPELLINGS["dimension"]).quantity.columns
+        return tuple(name for name in known if name != FIBER or FIBER not in self.template)
 
 
 def variables_of(row: Row) -> list[str]:
     """Return the keys of a row that are the template's variables."""
-    fields = [*RESERVED, *[FIBER] * (row.get("format") != 1), *COUNT_FIELDS * _is_count(row)]
+    fields = (*RESERVED, *Subject.of(row).columns)
     return [key for key in row if key not in fields]
+
+
+def case_key(row: Row, names: list[str]) -> str:
+    """Return what tells one case from another."""
+    return json.dumps([row.get(name) for name in names])
 
 
 class Sweep(typeset.Typeset, list[Row]):
@@ -49,20 +67,23 @@ class Sweep(typeset.Typeset, list[Row]):
         """The names of the template's variables."""
         return variables_of(self[0]) if self else []
 
-    def _cells(self, fields: tuple[str, ...]) -> list[list[Any]]:
+    def _cells(self, in_full: bool = False) -> list[list[Any]]:
         """Return a header and the rows. Where a model has fibres, they replace its defect."""
-        rows, names = [dict(row) for row in self], [*self.variables, *fields]
-        if rows and _is_count(rows[0]):
-            start = names.index("upper")
-            names[start:start] = COUNT_FIELDS[:1]
-            names = [name for name in names if name not in ("expected", "defect", "error_bound")]
-            names += COUNT_FIELDS[1:] * (fields is not _BRIEF)
-        elif mapped := [row for row in rows if FIBER in row and row["format"] > 1]:
-            names.insert(names.index("status"), FIBER)
-            for row in mapped if fields is _BRIEF else ():
-                row["expected"] = row["defect"] = None
-            if all(row.get("defect") is None for row in rows):
-                names = [name for name in names if name not in ("expected", "defect")]
+        rows = [dict(row) for row in self]
+        own = Subject.of(rows[0] if rows else {}).columns
+        names = [name for name in _MAIN if name in ("value", "upper", "status", *own)]
+        with_fibres = [row for row in rows if FIBER in own and FIBER in row]
+        for row in [] if in_full else with_fibres:
+            row["expected"] = row["defect"] = None
+        if not with_fibres:
+            names = [name for name in names if name != FIBER]
+        elif all(row.get("defect") is None for row in rows):
+            names = [name for name in names if name not in ("expected", "defect")]
+        if in_full:
+            error = ["error_bound"] if "defect" in own else []
+            further = [name for name in own if name not in (*_MAIN, *error)]
+            names = ["model", *names, *error, "message", *further]
+        names = [*self.variables, *names]
         return [names, *(["" if row.get(n) is None else row[n] for n in names] for row in rows)]
 
     def to(self, format: str) -> str:
@@ -74,7 +95,7 @@ class Sweep(typeset.Typeset, list[Row]):
             The CSV has every field but the certificate, and the table the main ones.
         """
         if format == "csv":
-            return typeset.csv_text(self._cells(FIELDS))
+            return typeset.csv_text(self._cells(in_full=True))
         if format != "latex":
             raise InputError(
                 f"unknown format {brief(format)}; the formats are {', '.join(FORMATS)}"
@@ -85,16 +106,16 @@ class Sweep(typeset.Typeset, list[Row]):
                 for x in row
             )
             + r" \\"
-            for row in self._cells(_BRIEF)
+            for row in self._cells()
         )
-        columns = "r" * (len(self._cells(_BRIEF)[0]) - 1) + "l"
+        columns = "r" * (len(self._cells()[0]) - 1) + "l"
         return "\n".join(
             [rf"\begin{{tabular}}{{{columns}}}", head, r"\hline", *body, "\\end{tabular}\n"]
         )
 
     def lines(self) -> list[str]:
         """Return the rows as an aligned table."""
-        cells = [list(map(str, row)) for row in self._cells(_BRIEF)]
+        cells = [list(map(str, row)) for row in self._cells()]
         widths = [max(map(len, column)) for column in zip(*cells)]
         return ["  ".join(map(str.rjust, row, widths)) for row in cells]
 
@@ -115,102 +136,8 @@ class Sweep(typeset.Typeset, list[Row]):
 
     def _latex_lines(self) -> list[str]:
         rows = (
-            " & ".join(typeset.words(str(x)) for x in row)
-            for row in self._cells(_BRIEF)[: _SHOWN + 1]
+            " & ".join(typeset.words(str(x)) for x in row) for row in self._cells()[: _SHOWN + 1]
         )
-        columns, body = "r" * len(self._cells(_BRIEF)[0]), r" \\ ".join(rows)
+        columns, body = "r" * len(self._cells()[0]), r" \\ ".join(rows)
         more = [typeset.words(f"... {len(self):,} cases in all")] * (len(self) > _SHOWN)
         return [rf"\begin{{array}}{{{columns}}} {body} \end{{array}}", *more]
-
-
-def _parse(data: bytes, path: files.PathLike) -> tuple[list[Row], int]:
-    """Return the rows, and how many bytes hold them: a killed writer may leave half a line."""
-    rows, lines = list[Row](), data.removeprefix(b"\xef\xbb\xbf").split(b"\n")
-    for number, line in enumerate(lines, 1):
-        row = None
-        with suppress(ValueError, RecursionError):
-            row = json.loads(line)
-        if row is None and number == len(lines) and line[: len(_START)] == _START[: len(line)]:
-            return rows, len(data) - len(line)
-        if not line.strip():
-            continue
-        if not isinstance(row, dict) or not row.keys() >= {"format", "sweep", "status"}:
-            raise InputError(f"{path}, line {number}: this is not a row of a sweep")
-        if row["format"] not in range(1, FORMAT + 1):
-            raise InputError(f"{path}, line {number}: this release reads formats 1 to 3 only")
-        rows.append(row)
-    return rows, len(data)
-
-
-def is_cut_off(path: files.PathLike) -> bool:
-    """Tell whether a results file ends in half a row."""
-    data = files.read_text(path).encode()
-    return _parse(data, path)[1] < len(data)
-
-
-def case_key(row: Row, names: list[str]) -> str:
-    """Return what tells one case from another."""
-    return json.dumps([row.get(name) for name in names])
-
-
-def read_sweep(path: files.PathLike) -> Sweep:
-    """Read the rows of a results file in the order they finished; of a retried case, the last.
-
-    Parameters
-    ----------
-    path : str or path
-        The JSON Lines file that `sweep` wrote.
-
-    Returns
-    -------
-    Sweep
-        A list with a row, a dict, for each case.
-    """
-    rows = Sweep(_parse(files.read_text(path).encode(), path)[0])
-    names = rows.variables
-    return Sweep({case_key(row, names): row for row in rows}.values())
-
-
-@contextmanager
-def appending(
-    path: files.PathLike, check: Callable[[list[Row]], None]
-) -> Iterator[tuple[list[Row], Callable[[Row], None]]]:
-    """Open a results file; give its rows, once `check` accepts them, and a way to add more."""
-    try:
-        with open(path, "a+b") as stream, _locked(stream, path):
-            stream.seek(0)
-            rows, length = _parse(data := stream.read(), path)
-            check(rows)
-            stream.truncate(length)
-            stream.write(b"\n" * (data[:length][-1:] not in (b"", b"\n")))
-
-            def append(row: Row) -> None:
-                stream.write(json.dumps(row).encode() + b"\n")
-                stream.flush()
-                os.fsync(stream.fileno())
-
-            yield rows, append
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
-@contextmanager
-def _locked(stream: BinaryIO, path: files.PathLike) -> Iterator[None]:
-    """Keep out this process's other threads and, where the file system has locks, other
-    processes.
-    """
-    status, busy = os.fstat(stream.fileno()), InputError(f"another sweep is writing to {path}")
-    if _writers.setdefault(identity := (status.st_dev, status.st_ino), stream) is not stream:
-        raise busy
-    with ExitStack() as stack:
-        stack.callback(_writers.pop, identity)
-        if sys.platform != "win32":
-            import fcntl
-
-            with suppress(OSError):
-                try:
-                    fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError:
-                    raise busy from None
-                stack.callback(fcntl.flock, stream, fcntl.LOCK_UN)  # Forked workers share the lock.
-        yield

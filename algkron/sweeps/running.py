@@ -3,25 +3,27 @@
 import inspect
 import json
 import math
+import os
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from itertools import islice, product
-from typing import Any, Literal, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias
 
 from algkron import limits, progress
 from algkron.base import files
 from algkron.base.cores import cores
+from algkron.claims.quantities import SPELLINGS, spelled
 from algkron.errors import AlgkronError, InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
+from algkron.models.syntax import FORMAT
 from algkron.models.text import check_template
 from algkron.models.written import adopted
 from algkron.programs import tokens
-from algkron.sweeps import processes, results
-from algkron.sweeps.results import Row, Sweep, case_key
-from algkron.sweeps.worker import QUANTITIES
+from algkron.sweeps import processes, results, store
+from algkron.sweeps.results import Row, Subject, Sweep, case_key, variables_of
 
 Value: TypeAlias = SupportsIndex | str | Iterable["Value"]
 
@@ -61,7 +63,7 @@ def _check_function(build: Callable[..., Model], names: list[str]) -> str:
         inspect.signature(build).bind(**dict.fromkeys(names))
     except TypeError as error:
         raise InputError(f"the function must take {', '.join(names)} by name: {error}") from None
-    return f"the function {getattr(build, '__name__', type(build).__name__)}"
+    return f"{results.OF_A_FUNCTION}{getattr(build, '__name__', type(build).__name__)}"
 
 
 def _built(build: Callable[..., Model], case: Row) -> Row:
@@ -76,22 +78,50 @@ def _built(build: Callable[..., Model], case: Row) -> Row:
     return {"template": repr(model), "values": {}}
 
 
+def _other_subject(row: Row, subject: Subject) -> str | None:
+    """Say how a stored row is about something else, if it is."""
+    stored = Subject.of(row)
+    same_quantity = SPELLINGS.get(stored.quantity) == SPELLINGS[subject.quantity]
+    same_template = stored.template == subject.template or (
+        not subject.template.startswith(results.OF_A_FUNCTION)
+        and store.could_store(subject.template, stored.template)
+    )
+    if not (same_quantity and same_template):
+        return f"it has the {brief(row['sweep'])}. Repeat that"
+    if stored.certificates == subject.certificates:
+        return None
+    cause = "has certificates. Add" if stored.certificates else "has no certificates. Leave out"
+    return f"it {cause} --certificates (certificates=True)"
+
+
+def _other_case(
+    row: Row, wanted: Mapping[str, Row], names: list[str], build: Callable[..., Model] | None
+) -> str | None:
+    """Say how a stored row is none of the cases that are wanted, if it is not."""
+    case = {name: row[name] for name in variables_of(row)}
+    if case_key(row, names) not in wanted:
+        return f"its case {brief(case)} is outside the ranges. Widen them"
+    if build and row["model"] is not None:
+        text = _built(build, case).get("template")
+        if text is None or not store.could_store(text, row["model"]):
+            return f"its case {brief(case)} has another model. Restore the function"
+    return None
+
+
 def sweep(
     template: str | Callable[..., Model],
     ranges: Mapping[str, Value],
     out: files.PathLike | None = None,
     executor: Executor | None = None,
     *,
-    quantity: Literal[
-        "dimension", "tropical", "ml_degree", "ed_degree", "generic_ed_degree", "preimages"
-    ] = "dimension",
+    quantity: str = "dimension",
     certificates: bool = False,
     timeout: float | None = None,
     workers: int | None = None,
     retry: bool = False,
     seed: int | None = None,
 ) -> Sweep:
-    """Compute a dimension, or a count of solutions, for every choice of the variables.
+    """Compute a dimension, or another quantity, for every choice of the variables.
 
     Parameters
     ----------
@@ -105,8 +135,7 @@ def sweep(
     executor : concurrent.futures.Executor, optional
         Runs the cases, in place of local processes.
     quantity : str
-        "dimension", "tropical" for the tropical dimension, "ml_degree", "ed_degree",
-        "generic_ed_degree" or "preimages".
+        Any that a claim can state, such as "dimension", "degree" or "ml_degree".
     certificates : bool
         Whether each row keeps its certificate.
     timeout : float, optional
@@ -131,11 +160,7 @@ def sweep(
     cases = _read_ranges(ranges)
     names, build = list(cases[0]), template if callable(template) else None
     text = _check_function(build, names) if build else check_template(template, names)
-    if not isinstance(quantity, str) or quantity not in QUANTITIES:
-        raise InputError(f"quantity must be one of {', '.join(QUANTITIES)}; got {brief(quantity)}")
-    for name in names if quantity in results.COUNTS else ():
-        if name in results.COUNT_FIELDS:
-            raise InputError(f"a variable may not be called {name!r}, which is a field of each row")
+    spelling = spelled(quantity)
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 10**9):
         raise InputError(f"timeout must be between 0 and 10^9 seconds, got {brief(timeout)}")
     if not isinstance(executor, Executor | None):
@@ -143,44 +168,36 @@ def sweep(
     if executor is not None and workers is not None:
         raise InputError("give an executor, or else workers, but not both")
     count = cores() if workers is None else inputs.integer(workers, "workers", minimum=1)
-    plain = f"{quantity} of {text}"
-    identity = plain + results.WITH_CERTIFICATES * inputs.boolean(certificates, "certificates")
-    job = {
-        "template": text,
-        "quantity": quantity,
-        "certificates": bool(certificates),
-        "seed": None if seed is None else inputs.read_seed(seed),
-        "limits": {name: limits.get(name) for name in limits.DEFAULTS},
-    }
+    seed = None if seed is None else inputs.read_seed(seed)
+    subject = Subject(quantity, text, inputs.boolean(certificates, "certificates"))
     wanted = {case_key(case, names): case for case in cases}
 
     def check(rows: list[Row]) -> None:
-        for row in rows:
-            case = {name: row[name] for name in results.variables_of(row)}
-            if row["sweep"] == plain + results.WITH_CERTIFICATES * (not certificates):
-                cause = (
-                    "it has no certificates. Leave out"
-                    if certificates
-                    else "it has certificates. Add"
+        for name in names:
+            if name in spelling.quantity.columns and not (rows and name in variables_of(rows[0])):
+                raise InputError(
+                    f"a variable may not be called {name!r}, which is a field of each row"
                 )
-                cause += " --certificates (certificates=True)"
-            elif row["sweep"] != identity:
-                cause = f"it has the {brief(row['sweep'])}. Repeat that"
-            elif case_key(row, names) not in wanted:
-                cause = f"its case {brief(case)} is outside the ranges. Widen them"
-            elif build and row["model"] not in (None, _built(build, case).get("template")):
-                cause = f"its case {brief(case)} has another model. Restore the function"
-            else:
-                continue
-            raise InputError(f"{out} is from a different sweep: {cause}, or name another file")
+        for row in rows:
+            cause = _other_subject(row, subject) or _other_case(row, wanted, names, build)
+            if cause:
+                raise InputError(f"{out} is from a different sweep: {cause}, or name another file")
 
+    if out is None or not os.path.exists(out):
+        check([])
     with ExitStack() as stack:
         stored, append = (
-            ([], None) if out is None else stack.enter_context(results.appending(out, check))
+            ([], None) if out is None else stack.enter_context(store.appending(out, check))
         )
-        job["format"] = version = stored[0]["format"] if stored else results.FORMAT
-        if version > 1 and results.FIBER in names:
-            raise InputError(f"a variable may not be called {results.FIBER!r}, which is a field")
+        if stored:  # The file's own text says what the template meant when the sweep began.
+            subject = Subject.of(stored[0])
+        job = {
+            "template": subject.template,
+            "quantity": quantity,
+            "certificates": subject.certificates,
+            "seed": seed,
+            "limits": {name: limits.get(name) for name in limits.DEFAULTS},
+        }
         done = {case_key(row, names): row for row in stored}  # A retried case's last row counts.
         if retry:
             done = {
@@ -188,7 +205,7 @@ def sweep(
             }
 
         def record(case: Row, fields: Row) -> None:
-            row = {"format": version, "sweep": identity, **case, "model": None, **fields}
+            row = {"format": FORMAT, "sweep": str(subject), **case, "model": None} | fields | case
             if append is not None:
                 append(row)
             done[case_key(case, names)] = row

@@ -1,34 +1,23 @@
 """The process that works on cases: a JSON job comes in on each line, and a result goes out."""
 
-import dataclasses
 import json
 import math
 import os
 import queue
 import signal
 import threading
-from collections.abc import Callable
-from functools import partial
 from typing import Any, TextIO
 
 from algkron import limits, progress
+from algkron.base.results import Bounded
 from algkron.certificates.solutions import INFINITE
-from algkron.counts.preimages import preimages
-from algkron.dimensions import dimension, tropical_dimension
+from algkron.claims.quantities import SPELLINGS, Quantity
 from algkron.errors import ConvergenceError, InputError, TooLargeError
-from algkron.inference import ed_degree, ml_degree
 from algkron.models.text import parse_template
 from algkron.sweeps.processes import PAUSE
-from algkron.sweeps.results import COUNT_FIELDS, COUNTS, FIBER
+from algkron.sweeps.results import FIBER, Row
 
-QUANTITIES: dict[str, Callable[..., Any]] = {
-    "dimension": dimension,
-    "tropical": tropical_dimension,
-    "ml_degree": ml_degree,
-    "ed_degree": ed_degree,
-    "generic_ed_degree": partial(ed_degree, generic=True),
-    "preimages": preimages,
-}
+_MOST_BITS = 14_000  # Python reads and writes no integer of more than 4,300 digits.
 
 
 def _say(output: TextIO, fields: dict[str, Any]) -> None:
@@ -42,27 +31,31 @@ def _say(output: TextIO, fields: dict[str, Any]) -> None:
 def _work(job: dict[str, Any], output: TextIO) -> dict[str, Any]:
     try:
         with limits.set_to(**job["limits"]):
-            model = parse_template(job["template"], job["values"], job["format"])
+            model = parse_template(job["template"], job["values"])
             _say(output, {"model": repr(model)})  # The row gets it even if time runs out.
-            result: Any = QUANTITIES[job["quantity"]](model, seed=job["seed"])
+            spelling = SPELLINGS[job["quantity"]]
+            return _fields(spelling(model, job["seed"]), spelling.quantity, job["certificates"])
     except (TooLargeError, MemoryError) as error:
         return {"status": "too-large", "message": str(error) or "out of memory"}
     except InputError as error:
         return {"status": "invalid", "message": str(error)}
     except ConvergenceError as error:
         return {"status": "crashed", "message": str(error)}
-    if job["quantity"] in COUNTS:
-        names = ["value", "upper", "status", *COUNT_FIELDS, *["certificate"] * job["certificates"]]
-        fields = {name: getattr(result, name) for name in names} | {
-            "message": result.reason or None
-        }
-        return {name: INFINITE if value == math.inf else value for name, value in fields.items()}
-    skipped = {"model", "basis"} if job["certificates"] else {"model", "basis", "certificate"}
-    if job["format"] == 1 or getattr(result, FIBER, None) is None:
-        skipped.add(FIBER)
-    names = [f.name for f in dataclasses.fields(result) if f.name not in skipped | {"reason"}]
+
+
+def _fields(result: Bounded, quantity: Quantity, with_certificate: bool) -> Row:
+    """Return what a row holds of a result."""
+    if isinstance(result.value, int) and result.value.bit_length() > _MOST_BITS:
+        raise TooLargeError("too large: the value has more digits than a row can hold")
+    names = ["value", "upper", "status", *quantity.columns]
+    if with_certificate:
+        names.append("certificate")
     fields = {name: getattr(result, name) for name in names}
-    return fields | ({"message": result.reason} if result.reason else {})
+    if fields.get(FIBER) is None:
+        fields.pop(FIBER, None)
+    if result.reason or "lower" in fields:
+        fields["message"] = result.reason or None
+    return {name: INFINITE if value == math.inf else value for name, value in fields.items()}
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """What earlier formats stored keeps its meaning."""
 
+import json
 import shutil
 
 import pytest
@@ -39,7 +40,7 @@ def test_a_sweep_of_format_1_resumes_in_its_own_reading(tmp_path):
     path = shutil.copy(STORED / "sweep-1-names.jsonl", tmp_path / "s")
     (stored,) = read_sweep(path)
     rows = ak.sweep("parametrization(['t', 'I*t', 't²', f])", {"f": ["s3t", "t*I^2"]}, path)
-    assert rows[0] == stored and [(row["format"], row["value"]) for row in rows] == [(1, 4), (1, 3)]
+    assert rows[0] == stored and [(row["format"], row["value"]) for row in rows] == [(3, 4), (3, 3)]
     assert ak.parse_model(stored["model"], stored["format"]).parameter_count == 4
 
 
@@ -77,3 +78,35 @@ def test_a_mixture_of_formulas_keeps_its_weights():
 @pytest.mark.parametrize("name", ["2-gauge", "2-weights", "2-gaussian", "3"])
 def test_stored_sweeps_verify(name):
     assert all(verify_sweep(STORED / f"sweep-{name}.jsonl"))
+
+
+NAMES = "parametrization(['t', 'I*t', 't²', f])"
+
+
+def test_resuming_converts_the_file_once_and_keeps_its_reading(tmp_path):
+    path = shutil.copy(STORED / "sweep-1-names.jsonl", tmp_path / "s")
+    before = read_sweep(path)
+    ak.sweep(NAMES, {"f": ["s3t"]}, path)
+    assert [json.loads(line) for line in path.read_text().splitlines()] == before
+    assert [row["value"] for row in ak.sweep(NAMES, {"f": ["s3t", "t*I^2"]}, path)] == [4, 3]
+
+
+def test_an_interrupted_conversion_loses_nothing(tmp_path, monkeypatch):
+    path = shutil.copy(STORED / "sweep-1.jsonl", tmp_path / "s")
+
+    def interrupt(descriptor):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("os.fsync", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        ak.sweep("rbm(n, m)", {"n": [3], "m": [0, 1]}, path)
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_bytes() == (STORED / "sweep-1.jsonl").read_bytes()
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("sweep-*")), ids=lambda path: path.name)
+def test_conversion_changes_only_the_text_of_models(path):
+    stored = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+    for old, new in zip(stored, read_sweep(path), strict=True):
+        assert ak.parse_model(new["model"]) == ak.parse_model(old["model"], old["format"])
+        assert new == old | {"format": 3, "sweep": new["sweep"], "model": new["model"]}

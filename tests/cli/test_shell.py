@@ -16,7 +16,7 @@ from support import run
 
 import algkron as ak
 from algkron.cli import main
-from algkron.sweeps import results
+from algkron.sweeps import store
 
 COMMAND = [sys.executable, "-m", "algkron"]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
@@ -144,7 +144,7 @@ def test_two_threads_cannot_write_one_file(tmp_path):
             ak.sweep("rbm(3, m)", {"m": [1]}, tmp_path / "a")
         errors.append(caught)
 
-    with results.appending(tmp_path / "a", lambda rows: None):
+    with store.appending(tmp_path / "a", lambda rows: None):
         (thread := threading.Thread(target=second)).start()
         thread.join()
         other = subprocess.run([*COMMAND, "sweep", "rbm(3, m)", "m=1", "--out", tmp_path / "a"])

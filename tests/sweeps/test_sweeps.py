@@ -183,3 +183,22 @@ def test_bad_sweeps(arguments, cause):
     result = run("sweep", *arguments)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_a_degree_is_swept_and_its_rows_verify(tmp_path):
+    path = tmp_path / "s"
+    template, ranges = "independence([2, n])", {"n": [2, 3, 4]}
+    rows = ak.sweep(template, ranges, path, quantity="degree", certificates=True, workers=1)
+    assert [(row["value"], row["lower"], row["upper"]) for row in rows] == [
+        (n,) * 3 for n in (2, 3, 4)
+    ]
+    assert all(ak.sweeps.verify_sweep(path))
+    path.write_text(path.read_text().replace('"value": 3', '"value": 5'))
+    with pytest.raises(ak.CertificateError, match="value 5"):
+        ak.sweeps.verify_sweep(path)
+
+
+def test_a_sweep_resumes_under_another_spelling(tmp_path):
+    ak.sweep("rbm(3, m)", {"m": [1]}, tmp_path / "s", quantity="tropical")
+    rows = ak.sweep("rbm(3, m)", {"m": [1, 2]}, tmp_path / "s", quantity="tropical_dimension")
+    assert [(row["sweep"], row["value"]) for row in rows] == [("tropical of rbm(3, m)", 7)] * 2

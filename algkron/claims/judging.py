@@ -1,0 +1,99 @@
+"""How a claim is stated, and how it is judged. Only a proof confirms or refutes."""
+
+import math
+from typing import Literal, NamedTuple
+
+from algkron.base.results import Bounded, Result
+from algkron.certificates.solutions import INFINITE
+from algkron.claims.invariants import Invariant, is_graded
+from algkron.claims.quantities import SPELLINGS
+from algkron.errors import InputError, brief
+from algkron.exact import inputs
+from algkron.implicit import implicitize, vanishes
+from algkron.marginal import facets
+from algkron.models.base import Model
+
+Outcome = Literal["proved", "probable", "refuted", "undecided"]
+Stated = int | str | dict[str, int]
+
+KEYS = (*SPELLINGS, "equation")
+"""What a claim can state: any quantity, or that a polynomial vanishes."""
+
+_KINDS_OF_FACETS = ("marginal", "cycle", "other")
+
+
+class Finding(NamedTuple):
+    """The outcome, and what was found, in words and as a result that says more than a number."""
+
+    status: Outcome
+    found: str
+    result: Result | None
+
+
+def judge(model: Model, key: str, stated: Stated, seed: int | None, **options: object) -> Finding:
+    """Compare what is stated under a key with what is computed."""
+    if key == "equation":
+        return _equation(model, str(stated))
+    if not isinstance(stated, dict):
+        return _number(SPELLINGS[key](model, seed, **options), stated)
+    if key == "facets":
+        return _facets_by_kind(model, stated)
+    return _generators_by_degree(model, stated, seed)
+
+
+def _number(result: Bounded, stated: int | str) -> Finding:
+    number = math.inf if isinstance(stated, str) else stated
+    status: Outcome = "undecided"
+    if number < result.lower or (result.upper is not None and number > result.upper):
+        status = "refuted"
+    elif result.status != "bounds" and number == result.value:
+        status = result.status
+    if not isinstance(result, Invariant):
+        return Finding(status, result.summary, result)
+    found = f"{result.value:,}" if result.answer is None else result.answer.summary
+    return Finding(status, result.reason or found, result.answer)
+
+
+def _generators_by_degree(model: Model, stated: dict[str, int], seed: int | None) -> Finding:
+    """The table is about every degree up to its highest."""
+    highest = max(map(int, stated))
+    ideal = implicitize(model, highest, seed=seed)
+    if not is_graded(model, ideal):
+        cause = f"{len(ideal.generators):,} generators that are not homogeneous, so fewer may do"
+        return Finding("undecided", cause, ideal)
+    found = {degree: count for degree, count in ideal.degrees.items() if degree <= highest}
+    wanted = {int(degree): count for degree, count in stated.items() if count}
+    return Finding("proved" if found == wanted else "refuted", ideal.summary, ideal)
+
+
+def _equation(model: Model, stated: str) -> Finding:
+    result = vanishes(model, stated)
+    if result.depends_on_scale:
+        return Finding("undecided", "points of every scale, so make that homogeneous", result)
+    return Finding("proved" if result else "refuted", "a point where that is not zero", result)
+
+
+def _facets_by_kind(model: Model, stated: dict[str, int]) -> Finding:
+    result = facets(model)
+    holds = all(result.counts.get(kind, 0) == count for kind, count in stated.items())
+    return Finding("proved" if holds else "refuted", result.summary, result)
+
+
+def read_stated(quantity: str, value: object) -> Stated:
+    """Check the form of what is claimed."""
+    if quantity == "preimages" and value in (INFINITE, math.inf):
+        return INFINITE
+    if quantity == "equation":
+        if not isinstance(value, str):
+            raise InputError(f"the equation must be text, got {brief(value)}")
+        return value
+    if not isinstance(value, dict) or not value or quantity not in ("generators", "facets"):
+        return inputs.integer(value, f"the {quantity}")
+    for key in value:
+        if quantity == "facets" and key not in _KINDS_OF_FACETS:
+            raise InputError(
+                f"the kinds of facets are {', '.join(_KINDS_OF_FACETS)}; got {brief(key)}"
+            )
+        if quantity == "generators" and str(inputs.integer(key, "a degree", minimum=1)) != key:
+            raise InputError(f"write a degree in plain digits, not as {brief(key)}")
+    return {key: inputs.integer(count, f"a number of {quantity}") for key, count in value.items()}
