@@ -2,6 +2,7 @@
 
 from algkron.certificates.audit import FamilyCheck, check_family
 from algkron.certificates.checker import Claim, verify
-from algkron.certificates.format import FORMAT, load, save
+from algkron.certificates.format import load, save
+from algkron.models.syntax import FORMAT
 
 __all__ = ["FORMAT", "Claim", "FamilyCheck", "check_family", "load", "save", "verify"]

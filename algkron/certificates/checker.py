@@ -1,28 +1,37 @@
-"""The entry to the checker."""
+"""`verify`, the entry to the checker.
+
+It builds the model from its text, reads the evidence into the types of `rules`, and lets the kind
+of claim compare what they prove with what is claimed. Last, `audit` tests the facts that were used.
+"""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from algkron.base.files import PathLike
 from algkron.base.results import Result
-from algkron.certificates import dimension, face, format, program, solutions, tropical
+from algkron.certificates import counts, dimension, face, format, program, tropical
 from algkron.certificates.audit import audit
+from algkron.certificates.evidence import CountBounds, Record, read
 from algkron.certificates.format import Json, require
 from algkron.certificates.rules import elementary
+from algkron.certificates.rules.facial_set import FaceEvidence
+from algkron.certificates.rules.slicing import Slicing
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.models.base import Model, noting_facts
+from algkron.models.syntax import FORMAT
 from algkron.models.text import parse_model
 from algkron.observations.discrete import observe
 from algkron.tables.aliases import TableLike
 
-_KINDS = {
-    "dimension": dimension.check,
-    "tropical": tropical.check,
-    "tropical-chain": tropical.check_chain,
-    "face": face.check,
-    "count": solutions.check,
+# For each kind of certificate: the type of its evidence, and the check of its claim.
+_KINDS: dict[str, tuple[type[Record], Callable[..., str]]] = {
+    "dimension": (dimension.Interval, dimension.check),
+    "tropical": (tropical.TropicalInterval, tropical.check),
+    "tropical-chain": (Slicing, tropical.check_chain),
+    "face": (FaceEvidence, face.check),
+    "count": (CountBounds, counts.check),
 }
 
 
@@ -100,41 +109,61 @@ def verify(certificate: Json | PathLike | None, table: TableLike | None = None) 
     """
     if isinstance(certificate, str | os.PathLike):
         certificate = format.load(certificate)
-    given = certificate if isinstance(certificate, dict) else {}
-    listed = given.get("format") != 1 and (
-        "program" in given or str(given.get("model")).startswith("program(")
-    )
-    types = {"format": int, "kind": str, "model": str, "claim": dict, "evidence": dict}
-    version, kind, text, claim, evidence, *steps = format.fields(
-        certificate, "the certificate", **types, **{"program": dict} if listed else {}
-    )
-    require(
-        1 <= version <= format.FORMAT,
-        f"this release reads certificate formats 1 to {format.FORMAT}, not {brief(version)}",
-    )
-    require(kind in _KINDS, f"unknown kind {brief(kind)}; the kinds are {', '.join(_KINDS)}")
+    given = _check_fields(certificate)
+    kind, claim = given["kind"], given["claim"]
     if table is not None and kind != "face":
         raise InputError("only the certificate of a face is about a table")
     with noting_facts() as asked:
-        try:
-            model = parse_model(text, version)
-            if steps and not elementary.is_elementary(given):
-                program.check(model, steps[0])
-        except (InputError, TooLargeError) as error:
-            raise CertificateError(f"the certificate's model is refused: {error}") from None
-        try:
-            if elementary.is_elementary(given):
-                statement = elementary.check(model, given)
-            else:
-                statement = _KINDS[kind](model, claim, evidence)
-        except InputError as error:
-            raise CertificateError(f"the evidence is not valid: {error}") from None
+        model = _model(given)
+        statement = _check_claim(model, given)
     audit(asked, model, claim["upper"] if kind == "dimension" else None)
     if table is not None:
-        try:
-            cells = observe(model, table).cells.tolist()
-        except InputError as error:
-            raise CertificateError(f"the table does not fit the certificate: {error}") from None
-        same = set(map(tuple, cells)) == set(map(tuple, evidence["observed"]))
-        require(same, "the certificate's observed cells are not those of the table")
+        _check_cells(model, table, given["evidence"]["observed"])
     return Claim(kind, model, statement, dict(claim))
+
+
+def _check_fields(certificate: object) -> Json:
+    """Check the outermost object."""
+    given = certificate if isinstance(certificate, dict) else {}
+    types = {"format": int, "kind": str, "model": str, "claim": dict, "evidence": dict}
+    has_program = "program" in given or str(given.get("model")).startswith("program(")
+    if has_program and given.get("format") != 1:
+        types["program"] = dict
+    version, kind, *_ = format.fields(certificate, "the certificate", **types)
+    require(
+        1 <= version <= FORMAT,
+        f"this release reads certificate formats 1 to {FORMAT}, not {brief(version)}",
+    )
+    require(kind in _KINDS, f"unknown kind {brief(kind)}; the kinds are {', '.join(_KINDS)}")
+    return given
+
+
+def _model(certificate: Json) -> Model:
+    """Build the model from its text, and check that any steps that are listed are its own."""
+    try:
+        model = parse_model(certificate["model"], certificate["format"])
+        if "program" in certificate and not elementary.is_elementary(certificate):
+            program.check(model, certificate["program"])
+    except (InputError, TooLargeError) as error:
+        raise CertificateError(f"the certificate's model is refused: {error}") from None
+    return model
+
+
+def _check_claim(model: Model, certificate: Json) -> str:
+    try:
+        if elementary.is_elementary(certificate):
+            return elementary.check(model, certificate)
+        record, check = _KINDS[certificate["kind"]]
+        evidence = read(record, certificate["evidence"], certificate["format"])
+        return check(model, certificate["claim"], evidence)
+    except InputError as error:
+        raise CertificateError(f"the evidence is not valid: {error}") from None
+
+
+def _check_cells(model: Model, table: TableLike, observed: list[list[int]]) -> None:
+    try:
+        cells = observe(model, table).cells.tolist()
+    except InputError as error:
+        raise CertificateError(f"the table does not fit the certificate: {error}") from None
+    same = set(map(tuple, cells)) == set(map(tuple, observed))
+    require(same, "the certificate's observed cells are not those of the table")

@@ -11,10 +11,11 @@ import random
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import isqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import acb, acb_mat, arb, ctx, fmpq
 
+from algkron.certificates.evidence import Record
 from algkron.certificates.format import require
 from algkron.certificates.systems import System
 from algkron.errors import CertificateError
@@ -31,7 +32,7 @@ Datum = tuple[Fraction, Fraction]
 """A real and an imaginary part."""
 
 
-class Point(NamedTuple):
+class Point(Record):
     """Unknowns whose real and imaginary parts are `parts` over 2^`bits`.
 
     Those not listed as `free` are held fixed. On the others, the coordinates `rows` of ψ have

@@ -17,30 +17,11 @@ from algkron.exact.rings import Array
 from algkron.models.base import Model
 from algkron.models.listing import Listing
 from algkron.models.states import Product
-from algkron.models.written import LISTING
 from algkron.programs.interpret import outputs
-
-FORMAT = 3
 
 Json = dict[str, Any]
 
 _TYPES = {int: "an integer", str: "text", list: "a list", dict: "an object", bool: "true or false"}
-
-
-def certificate(
-    kind: str, model: Model, claim: Json, evidence: Json, program: Json | None = None
-) -> Json:
-    """Assemble a certificate. An elementary one, and that of a program, also lists its steps."""
-    if program is None and (listing := model.fact(LISTING)):
-        program = steps(listing)
-    return {
-        "format": FORMAT,
-        "kind": kind,
-        "model": repr(model),
-        **({} if program is None else {"program": program}),
-        "claim": claim,
-        "evidence": evidence,
-    }
 
 
 class _Steps:

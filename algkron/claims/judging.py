@@ -4,7 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from algkron.base.results import Bounded, Result
-from algkron.certificates.solutions import INFINITE
+from algkron.certificates.counts import INFINITE
 from algkron.claims.invariants import Invariant, is_graded
 from algkron.claims.quantities import SPELLINGS
 from algkron.errors import InputError, brief

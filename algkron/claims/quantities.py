@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from algkron.base.results import Bounded
-from algkron.bounds.search import dimension
+from algkron.bounds.dimension import dimension
 from algkron.claims import invariants
 from algkron.counts.degrees import ed_degree, ml_degree
 from algkron.counts.preimages import preimages

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from algkron.base.results import Bounded
-from algkron.bounds.search import METHODS
-from algkron.certificates.solutions import INFINITE
+from algkron.bounds.dimension import METHODS
+from algkron.certificates.counts import INFINITE
 from algkron.claims.quantities import SPELLINGS, Spelling
 from algkron.cli import common
 from algkron.counts.preimages import Preimages

@@ -1,4 +1,9 @@
-"""Counting the solutions of a model's equations, on the ground of its dimension."""
+"""Counting the solutions of a model's equations for generic data.
+
+Every count goes the same way. The model's dimension is found, and `certificates.systems` writes
+the equations on its parameters. Monodromy (see `homotopy`) finds solutions for random data, on a
+slice of that dimension. Interval arithmetic certifies them, which proves the lower bound.
+"""
 
 import random
 from collections.abc import Callable
@@ -7,10 +12,14 @@ from functools import cached_property
 import numpy as np
 
 from algkron.base.results import Status
-from algkron.bounds.search import Bound, Search
-from algkron.certificates import format, solutions, systems
+from algkron.bounds.search import Search, Upper
+from algkron.certificates import systems
+from algkron.certificates.counts import INFINITE
 from algkron.certificates.enclosures import Datum
+from algkron.certificates.evidence import CountBounds, certificate
 from algkron.certificates.format import Json
+from algkron.certificates.rules.floor import Nothing, floor
+from algkron.certificates.rules.solutions import SimpleSolutions, ceiling
 from algkron.counts.homotopy import counting
 from algkron.counts.homotopy.counting import Solutions
 from algkron.counts.homotopy.monodromy import Graph, Node
@@ -27,8 +36,6 @@ from algkron.programs.derivatives import with_jacobian
 from algkron.programs.evaluation import evaluate
 from algkron.programs.interpret import degrees
 from algkron.programs.program import Program
-
-NOTHING = {"by": "nothing"}
 
 
 def residues(program: Program, rng: random.Random) -> tuple[WordField, np.ndarray, np.ndarray]:
@@ -56,22 +63,23 @@ class Counter:
         quantity: str,
         rng: random.Random,
         prove: bool = True,
-        known: Bound | None = None,
+        known: Upper | None = None,
     ) -> None:
         systems.require_small(model)
-        self.model, self.quantity, self.rng = model, quantity, rng
+        self.model = model
+        self.quantity = quantity
+        self.rng = rng
         self.subject = systems.subject(model, quantity)
-        lower, self.bound = (
-            (known, known) if known else Search(rng, prove=prove).bounds(self.subject)
-        )
+        lower, upper = (known, known) if known else Search(rng, prove=prove).bounds(self.subject)
+        self.bound = upper
         self.rank = lower.value + self.subject.projective
-        self.is_proved = lower.value == self.bound.value
+        self.is_proved = lower.value == upper.value
         """Whether the dimension is."""
 
     @cached_property
     def rows(self) -> list[int]:
         """Independent coordinates, of low degree if that is known, for a section or a fibre."""
-        if not solutions.floor(self.quantity):
+        if not floor(self.quantity):
             return []
         image = systems.cone_map(self.subject)
         n, m = image.parameter_count, len(image.outputs)
@@ -97,14 +105,15 @@ class Counter:
         self,
         value: float,
         lower: float,
-        evidence: Json,
+        evidence: CountBounds,
         found: Solutions | None = None,
         reason: str = "",
     ) -> Count:
         """Assemble the result, with its certificate."""
-        upper, tally = None, found.graph.tracker.tally if found else Tally()
-        if evidence["by"] == "solutions" and lower:
-            upper = solutions.ceiling(self.subject, self.quantity, self.system, self.rank)
+        tally = found.graph.tracker.tally if found else Tally()
+        upper = None
+        if isinstance(evidence, SimpleSolutions) and lower:
+            upper = ceiling(self.subject, self.quantity, self.system, self.rank)
         status: Status = "proved" if lower in (upper, float("inf")) else "probable"
         if found and not found.finished and status != "proved":
             status, value = "bounds", lower
@@ -128,27 +137,21 @@ class Counter:
             retried=tally.retried,
             failed=tally.failed,
             certificate=self.certificate(lower, upper, evidence),
+            _evidence=evidence,
         )
 
-    def certificate(self, lower: float, upper: int | None, evidence: Json) -> Json | None:
+    def certificate(self, lower: float, upper: int | None, evidence: CountBounds) -> Json | None:
         """Write a claim with its evidence, if the model has a text."""
-        least = solutions.INFINITE if lower == float("inf") else lower
+        if not self.model.has_text:
+            return None
+        least = INFINITE if lower == float("inf") else lower
         claim = {"quantity": self.quantity, "lower": least, "upper": upper}
-        return (
-            format.certificate("count", self.model, claim, evidence)
-            if self.model.has_text
-            else None
-        )
+        return certificate("count", self.model, claim, evidence)
 
-    def evidence(self, data: list[Datum], certified: Certified) -> Json:
-        """Write solutions as evidence."""
-        return {
-            "by": "solutions",
-            "dimension": self.bound.evidence,
-            "rows": self.rows,
-            "data": [[str(part) for part in datum] for datum in data],
-            "solutions": [point._asdict() for point in certified.points],
-        }
+    def evidence(self, data: list[Datum], certified: Certified) -> SimpleSolutions:
+        """Return certified solutions as evidence."""
+        texts = [[str(part) for part in datum] for datum in data]
+        return SimpleSolutions(self.bound.evidence, self.rows, texts, certified.points)
 
     def solve(
         self,
@@ -157,7 +160,7 @@ class Counter:
     ) -> Solutions:
         """Run the search. A bound on the count ends it early, as a `goal` does."""
         if goal is None and self.is_proved and (self.quantity != "preimages" or self.fills):
-            goal = solutions.ceiling(self.subject, self.quantity, self.system, self.rank)
+            goal = ceiling(self.subject, self.quantity, self.system, self.rank)
         return counting.solve(self.graph, goal, self.quantity == "degree", wanted)
 
     @property
@@ -168,12 +171,11 @@ class Counter:
     def counted(self, found: Solutions) -> Count:
         """Return the result of a search."""
         if not self.is_proved or not found.count:
-            floor = solutions.floor(self.quantity)
-            return self.result(max(found.count, floor), floor, NOTHING, found)
+            least = floor(self.quantity)
+            return self.result(max(found.count, least), least, Nothing(), found)
+        certified = found.certified
         if self.quantity == "preimages" and not self.fills:
             # Balls cannot show that two images are equal, but one solution gives Bézout's bound.
-            first = found.certified._replace(points=found.certified.points[:1])
-            return self.result(found.count, 1, self.evidence(found.data, first), found)
-        return self.result(
-            found.count, found.count, self.evidence(found.data, found.certified), found
-        )
+            certified = certified._replace(points=certified.points[:1])
+        evidence = self.evidence(found.data, certified)
+        return self.result(found.count, len(certified.points), evidence, found)

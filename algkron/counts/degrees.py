@@ -6,7 +6,8 @@ import numpy as np
 
 from algkron.base.aliases import Integer
 from algkron.certificates import systems
-from algkron.counts.counter import NOTHING, Counter, residues
+from algkron.certificates.rules.floor import Nothing
+from algkron.counts.counter import Counter, residues
 from algkron.counts.homotopy.counting import Solutions
 from algkron.counts.result import Count
 from algkron.errors import InputError
@@ -103,7 +104,9 @@ def has_critical_points(counter: Counter) -> bool:
 def count_critical(counter: Counter) -> tuple[Count, Solutions | None]:
     """Return an ML degree, and the solutions behind it if there are any."""
     if not has_critical_points(counter):
-        return counter.result(0, 0, NOTHING, reason="only special data have a critical point"), None
+        return counter.result(
+            0, 0, Nothing(), reason="only special data have a critical point"
+        ), None
     return counter.counted(found := counter.solve()), found
 
 

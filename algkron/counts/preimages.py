@@ -12,10 +12,11 @@ from flint import acb
 from algkron.base.aliases import Integer, Symbol
 from algkron.certificates import systems
 from algkron.certificates.enclosures import MOST_BITS, Enclosures, enclose, precision
-from algkron.certificates.format import Json
 from algkron.certificates.rescaling import rescales
 from algkron.certificates.rules.elementary import written_out
-from algkron.counts.counter import NOTHING, Counter, residues
+from algkron.certificates.rules.floor import Nothing
+from algkron.certificates.rules.infinite_fibre import InfiniteFibre
+from algkron.counts.counter import Counter, residues
 from algkron.counts.homotopy import counting
 from algkron.counts.homotopy.counting import Solutions
 from algkron.counts.homotopy.monodromy import Graph, Keys, Node
@@ -245,10 +246,11 @@ def preimages(model: ModelLike, *, seed: Integer | None = None) -> Preimages:
     trials = (_jacobian(systems.decomposition(model)[0], counter.rng) for _ in range(2))
     field, point, rows = max(trials, key=lambda trial: trial[0].rank(trial[2]))
     if (rank := field.rank(rows)) > counter.rank:
-        evidence: Json = {"by": "rank", "dimension": counter.bound.evidence}
-        evidence |= {"prime": field.prime, "point": point.tolist()}
-        proved = rank > counter.bound.value + model.projective
-        count = counter.result(math.inf, *((math.inf, evidence) if proved else (1, NOTHING)))
+        if rank > counter.bound.value + model.projective:
+            evidence = InfiniteFibre(counter.bound.evidence, field.prime, point.tolist())
+            count = counter.result(math.inf, math.inf, evidence)
+        else:  # The dimension is only probable.
+            count = counter.result(math.inf, 1, Nothing())
         return _with(count, None, counter.rng)
     found, varying = _solve(counter.graph, counter.solve), None
     if found.finished and is_sum(model):

@@ -1,9 +1,11 @@
 """The result of a count."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from algkron.base.results import Bounded
+from algkron.certificates.evidence import CountBounds
+from algkron.certificates.rules.solutions import SimpleSolutions
 from algkron.certificates.systems import QUANTITIES
 from algkron.models.base import Model
 
@@ -22,6 +24,12 @@ class Count(Bounded):
     paths: int
     retried: int
     failed: int
+    _evidence: CountBounds = field(compare=False)
+
+    @property
+    def solutions_evidence(self) -> SimpleSolutions | None:
+        """The certified solutions, for a proof that builds on them."""
+        return self._evidence if isinstance(self._evidence, SimpleSolutions) else None
 
     @property
     def summary(self) -> str:

@@ -1,7 +1,7 @@
 """What follows from dimension: identifiability, generic ranks, matroids, learning coefficients."""
 
+from algkron.bounds.dimension import dimension
 from algkron.bounds.result import Dimension
-from algkron.bounds.search import dimension
 from algkron.counts.preimages import Preimages, preimages
 from algkron.counts.result import Count
 from algkron.dimensions.fibers import Identifiability, identifiability

@@ -10,8 +10,8 @@ import numpy as np
 from algkron import limits
 from algkron.base.aliases import Point, Symbol
 from algkron.base.results import Result, Status
+from algkron.bounds.dimension import dimension, fiber_dimension
 from algkron.bounds.result import Dimension
-from algkron.bounds.search import dimension, fiber_dimension
 from algkron.counts.preimages import Preimages, preimages
 from algkron.errors import PoleError
 from algkron.exact import inputs, lattices

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from algkron.base.aliases import Sizes
 from algkron.base.results import Bounded
+from algkron.bounds.dimension import dimension
 from algkron.bounds.result import Dimension
-from algkron.bounds.search import dimension
 from algkron.families.hierarchical import independence
 from algkron.models.combinators import mixture
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import limits
-from algkron.bounds.search import Bound
-from algkron.certificates.format import Json
+from algkron.bounds.search import Bound, Upper
 from algkron.certificates.rules import equations
+from algkron.certificates.rules.length import FiniteLength
 from algkron.counts.counter import Counter
 from algkron.counts.result import Count
 from algkron.errors import ConvergenceError, PoleError, TooLargeError
@@ -32,7 +32,7 @@ class Length(NamedTuple):
     """The `h_vector` of a finite length, and the `evidence` for it."""
 
     h_vector: list[int]
-    evidence: Json
+    evidence: FiniteLength
 
 
 class Completion:
@@ -47,7 +47,7 @@ class Completion:
         self.length: Length | None = None
         self._codimension, self._sought = len(search.linear) + search.codimension, count is not None
 
-    def _dimension(self) -> Bound | None:
+    def _dimension(self) -> Upper | None:
         """Prove the dimension by the generators' gradients, if they have the full rank."""
         model, rng = self.model, self.search.rng
         field = WordField(random_prime(rng, PRIME_BITS))
@@ -57,9 +57,8 @@ class Completion:
             rows = [equations.gradient(form, values.tolist(), field.prime) for form in self.forms]
             chosen = Echelon(len(values), field.prime).extend(np.array(rows))
             if len(chosen) == self._codimension:
-                listed = equations.written([self.forms[i] for i in chosen])
-                where = {"prime": field.prime, "point": point[:, 0].tolist()}
-                evidence = {"by": "equations", **where, "equations": listed}
+                listed = equations.as_terms([self.forms[i] for i in chosen])
+                evidence = equations.Equations(field.prime, point[:, 0].tolist(), listed)
                 return Bound(model.ambient - len(chosen), evidence)
         return None
 
@@ -71,8 +70,8 @@ class Completion:
         field = WordField(random_prime(rng, PRIME_BITS))
         subspace = field.random(rng, size * self._codimension).reshape(size, -1)
         if found := lengths(self.forms, subspace, field.prime, limits.get("solutions")):
-            evidence = {"equations": equations.written(self.forms), "prime": field.prime}
-            self.length = Length(found, evidence | {"subspace": subspace.tolist()})
+            evidence = FiniteLength(equations.as_terms(self.forms), field.prime, subspace.tolist())
+            self.length = Length(found, evidence)
             if not self._sought:
                 self._sought = True
                 with suppress(TooLargeError, ConvergenceError):

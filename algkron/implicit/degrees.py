@@ -12,9 +12,13 @@ from algkron import limits
 from algkron.base.budget import Budget
 from algkron.base.results import Bounded
 from algkron.bounds.search import Search
-from algkron.certificates import degrees, format
-from algkron.certificates.format import Json
+from algkron.certificates.evidence import CountBounds, certificate
 from algkron.certificates.rules import equations
+from algkron.certificates.rules.elimination import Elimination
+from algkron.certificates.rules.hypersurface import Hypersurface, degree_of, is_irreducible
+from algkron.certificates.rules.length import Length
+from algkron.certificates.rules.tropical_count import TropicalCount
+from algkron.certificates.rules.volume import Volume
 from algkron.counts.counter import Counter
 from algkron.counts.result import Count
 from algkron.errors import ConvergenceError, InputError, TooLargeError
@@ -30,7 +34,7 @@ from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.polyhedra import oracle
 
-_WRITTEN = 12
+_WRITTEN = 12  # up to this degree, an equation is quicker to find than the tropical count
 _SMALL = 25  # up to this degree, power series are quicker than loading the path tracker
 _BUDGET = 4 * 10**6  # of the search for equations that prove a degree
 
@@ -57,9 +61,9 @@ class Degree(Bounded):
         return f"degree {fmpz(self.value)} ({how})"  # Python refuses to print a huge integer.
 
 
-def _proved(model: Model, value: int, evidence: Json) -> Degree:
+def _proved(model: Model, value: int, evidence: CountBounds) -> Degree:
     claim = {"quantity": "degree", "lower": value, "upper": value}
-    proof = format.certificate("count", model, claim, evidence) if model.has_text else None
+    proof = certificate("count", model, claim, evidence) if model.has_text else None
     return Degree(
         model=model,
         value=value,
@@ -71,21 +75,19 @@ def _proved(model: Model, value: int, evidence: Json) -> Degree:
     )
 
 
-def _recomputed(model: Model, rule: str) -> Degree:
-    return _proved(model, degrees.EXACT[rule](model, {"by": rule}), {"by": rule})
+def _recomputed(model: Model, evidence: Volume | Elimination) -> Degree:
+    """These rules need no search: their check is the computation."""
+    return _proved(model, evidence.bounds(model, "degree")[0], evidence)
 
 
 def _cut_out(model: Model, forms: list[Form], rng: random.Random) -> Degree | None:
     """Prove the degree of a linear space, or of a hypersurface in one."""
-    below = Search(rng).minor(model, goal := model.ambient - len(forms), thorough=True)
-    evidence = {
-        "by": "hypersurface",
-        "dimension": below.evidence,
-        "equations": equations.written(forms),
-    }
-    value = max((len(next(iter(form))) for form in forms), default=1)
-    whole = value == 1 or degrees.is_irreducible(forms[-1], cone(model).size)
-    return _proved(model, value, evidence) if whole and below.value >= goal else None
+    goal = model.ambient - len(forms)
+    below = Search(rng).minor(model, goal, thorough=True)
+    value = max(map(degree_of, forms), default=1)
+    if below.value < goal or (value > 1 and not is_irreducible(forms[-1], cone(model).size)):
+        return None
+    return _proved(model, value, Hypersurface(below.evidence, equations.as_terms(forms)))
 
 
 def _by_series(model: Model, rng: random.Random) -> int:
@@ -128,22 +130,23 @@ def _by_equations(
         return _cut_out(model, search.linear + list(filter(None, last)), rng) if all(last) else None
     completion = Completion(model, search, count)
     completion.run(curves=False)
-    if (count := completion.count) is None or count.certificate is None:
+    count = completion.count
+    if count is None or count.solutions_evidence is None:
         return None
     if count.status == "proved":
-        return _proved(model, int(count.value), count.certificate["evidence"])
+        return _proved(model, int(count.value), count.solutions_evidence)
     if completion.is_perfect and completion.length:
-        below, above = count.certificate["evidence"], completion.length.evidence
-        return _proved(model, int(count.lower), {"by": "length", "lower": below, "upper": above})
+        evidence = Length(count.solutions_evidence, completion.length.evidence)
+        return _proved(model, int(count.lower), evidence)
     return None
 
 
 def _by_tropicalisation(model: Model, count: Count | None) -> Degree | None:
-    least, most = degrees.by_tropicalisation(model)
+    least, most = TropicalCount(None).bounds(model, "degree")
     if least == most:
-        return _proved(model, most, {"by": "tropical", "lower": {}})
-    if count and count.certificate and count.lower == most:
-        return _proved(model, most, {"by": "tropical", "lower": count.certificate["evidence"]})
+        return _proved(model, most, TropicalCount(None))
+    if count and count.solutions_evidence and count.lower == most:
+        return _proved(model, most, TropicalCount(count.solutions_evidence))
     return None
 
 
@@ -176,7 +179,7 @@ def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
     with suppress(TooLargeError):
         toric = as_toric(model, affine=True)
     if toric:  # A volume that is past the limits is far past what sections can count.
-        return _recomputed(model, "volume")
+        return _recomputed(model, Volume())
     if fills(model, rng) and (whole := _cut_out(model, [], rng)):
         return whole
     value, count = None, None
@@ -199,7 +202,7 @@ def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
         ):
             return found
     with suppress(TooLargeError), limits.set_to(symbolic=limits.get("symbolic") // 4):
-        return _recomputed(model, "elimination")
+        return _recomputed(model, Elimination())
     count = count or _by_witnesses(model, rng, value)
     if count and count.value == value:
         return _counted(count)

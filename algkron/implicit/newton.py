@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from algkron import limits
 from algkron.base.aliases import Integer
-from algkron.bounds.search import dimension
+from algkron.bounds.dimension import dimension
 from algkron.errors import InputError, TooLargeError
 from algkron.exact import inputs
 from algkron.implicit.degrees import degree

@@ -14,9 +14,17 @@ import numpy as np
 from algkron import limits, progress
 from algkron.base.aliases import Cell, Variable
 from algkron.base.results import YesOrNo
-from algkron.certificates import format
-from algkron.certificates.face import Extent, listed_extent, tree_extent
+from algkron.certificates.evidence import certificate
 from algkron.certificates.format import Json
+from algkron.certificates.rules.facial_set import (
+    Extent,
+    FaceEvidence,
+    OnCliques,
+    OnStates,
+    Spanning,
+    listed_extent,
+    tree_extent,
+)
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact.echelon import Echelon
 from algkron.exact.sparse import Sparse
@@ -143,18 +151,17 @@ class FacialSet(YesOrNo):
     @cached_property
     def certificate(self) -> Json:
         """The proof, which carries the observed cells."""
-        evidence: Json = {"by": "span", "observed": self._table.cells.tolist()}
+        claim = Extent(self.size, self.rank).claim(self.model)
+        return certificate("face", self.model, claim, self._evidence())
+
+    def _evidence(self) -> FaceEvidence:
+        observed = self._table.cells.tolist()
         if self._split is None:
-            evidence["prime"] = PRIME
-        else:
-            evidence["by"] = "states" if self._tree is None else "cliques"
-            evidence["inside"] = self._split.inside.tolist()
-            evidence["multipliers"] = self._split.multipliers.tolist()
-            if self._tree is not None:
-                evidence["cliques"] = list(map(list, self._tree.cliques))
-        return format.certificate(
-            "face", self.model, Extent(self.size, self.rank).claim(self.model), evidence
-        )
+            return Spanning(observed, PRIME)
+        pair = self._split.inside.tolist(), self._split.multipliers.tolist()
+        if self._tree is None:
+            return OnStates(observed, *pair)
+        return OnCliques(observed, *pair, list(map(list, self._tree.cliques)))
 
     @property
     def summary(self) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from algkron import limits
-from algkron.certificates import degrees
+from algkron.certificates.rules.volume import volume as toric_volume
 from algkron.exact import lattices
 from algkron.marginal.data import as_toric
 from algkron.models.text import ModelLike
@@ -65,4 +65,4 @@ def volume(model: ModelLike) -> int:
     >>> volume("independence([2, 2, 2])")
     6
     """
-    return degrees.volume(as_toric(model))
+    return toric_volume(as_toric(model))

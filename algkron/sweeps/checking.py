@@ -2,9 +2,9 @@
 
 from algkron import progress
 from algkron.base import files
-from algkron.bounds.search import dimension, fiber_dimension, less_gauge
+from algkron.bounds.dimension import dimension, fiber_dimension, less_gauge
 from algkron.certificates import Claim, verify
-from algkron.certificates.solutions import INFINITE
+from algkron.certificates.counts import INFINITE
 from algkron.claims.quantities import SPELLINGS
 from algkron.errors import CertificateError, InputError
 from algkron.exact import inputs

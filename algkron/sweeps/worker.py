@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from algkron import limits, progress
 from algkron.base.results import Bounded
-from algkron.certificates.solutions import INFINITE
+from algkron.certificates.counts import INFINITE
 from algkron.claims.quantities import SPELLINGS, Quantity
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.models.text import parse_template

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from algkron import limits
 from algkron.base.results import Bounded
 from algkron.bounds.search import Bound, Search
-from algkron.certificates import format
+from algkron.certificates.evidence import certificate
 from algkron.certificates.format import Json
-from algkron.certificates.tropical import admits_balls, lower_bound, unweighted
+from algkron.certificates.rules.balls import Balls
+from algkron.certificates.rules.slicing import Slicing
+from algkron.certificates.tropical import TropicalInterval, admits_balls, unweighted
 from algkron.errors import TooLargeError
 from algkron.exact import inputs
 from algkron.exact.echelon import PRIME_BITS
@@ -50,16 +52,16 @@ class TropicalDimension(Bounded):
         return f"tropical dimension {found}; expected {self.expected}; in {self.model.space}"
 
 
-def _constructed(model: Kronecker, search: Search) -> Bound | None:
+def _constructed(model: Kronecker, search: Search) -> Bound[Slicing | Balls] | None:
     """Return the bound from Theorem 24's balls, or from Theorem 22's if those fall short."""
     found = search.balls(model) if admits_balls(model) else None
     if found is None or model.size * model.parameter_count > _WRITTEN or model.shape[0] > 300:
         return found
-    theta = ball_theta(model, inputs.integer_array(found.evidence["centres"])).tolist()
+    theta = ball_theta(model, inputs.integer_array(found.evidence.centres)).tolist()
     if found.value < model.expected and (nested := theorem_22(model).theta):
         theta = list(map(list, nested))
-    evidence = {"by": "slicing", "theta": theta, "prime": random_prime(search.rng, PRIME_BITS)}
-    return Bound(lower_bound(model, evidence), evidence)
+    evidence = Slicing(theta, random_prime(search.rng, PRIME_BITS))
+    return Bound(evidence.bound(model), evidence)
 
 
 def tropical_dimension(model: ModelLike, *, seed: int | None = None) -> TropicalDimension:
@@ -87,8 +89,10 @@ def tropical_dimension(model: ModelLike, *, seed: int | None = None) -> Tropical
       model: rbm(5, 4)
     """
     given = as_kronecker(model)
-    model, search = unweighted(given), Search(inputs.generator(seed, repr(given)))
-    upper, lower = search.formula(model), _constructed(model, search)
+    model = unweighted(given)
+    search = Search(inputs.generator(seed, repr(given)))
+    upper = search.formula(model)
+    lower = _constructed(model, search)
     if lower is None or lower.value < upper.value:
         try:
             limits.require(
@@ -104,7 +108,8 @@ def tropical_dimension(model: ModelLike, *, seed: int | None = None) -> Tropical
             if lower is None:
                 raise
     claim = {"lower": lower.value, "upper": upper.value}
-    evidence = {"lower": lower.evidence, "upper": upper.evidence}
+    evidence = TropicalInterval(lower.evidence, upper.evidence)
+    gap = "no slicing was found that reaches the bound on the model's dimension"
     meet = lower.value == upper.value
     return TropicalDimension(
         model=given,
@@ -112,10 +117,8 @@ def tropical_dimension(model: ModelLike, *, seed: int | None = None) -> Tropical
         lower=lower.value,
         upper=upper.value,
         status="proved" if meet else "bounds",
-        reason=""
-        if meet
-        else "no slicing was found that reaches the bound on the model's dimension",
+        reason="" if meet else gap,
         expected=model.expected,
         defect=model.expected - lower.value,
-        certificate=format.certificate("tropical", given, claim, evidence),
+        certificate=certificate("tropical", given, claim, evidence),
     )

@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import limits, progress
-from algkron.certificates import format, verify
+from algkron.certificates import verify
+from algkron.certificates.evidence import certificate
 from algkron.certificates.format import Json
+from algkron.certificates.rules.slicing import Slicing
 from algkron.errors import AlgkronError, CertificateError
 from algkron.exact import inputs, lattices
 from algkron.exact.echelon import PRIME_BITS, Echelon
@@ -28,7 +30,7 @@ _FINE = 1000  # Annealed rows are scaled up by this, so that small steps are int
 _EFFORT = 4 * 10**7  # roughly ten times the microseconds that a search may take, per 1000 states
 
 
-class Slicing(NamedTuple):
+class Ranked(NamedTuple):
     """A Θ with no ties, and the rank of its tropical matrix modulo `prime`."""
 
     theta: np.ndarray
@@ -36,9 +38,8 @@ class Slicing(NamedTuple):
     rank: int
 
     @property
-    def evidence(self) -> Json:
-        """The slicing as a certificate holds it."""
-        return {"by": "slicing", "theta": self.theta.tolist(), "prime": self.prime}
+    def evidence(self) -> Slicing:
+        return Slicing(self.theta.tolist(), self.prime)
 
 
 class _Search:
@@ -153,7 +154,7 @@ class _Search:
                 best, best_value = (theta, choices), found
         return best
 
-    def run(self, goal: int, patience: int) -> Slicing:
+    def run(self, goal: int, patience: int) -> Ranked:
         """Choose each unit in turn, so that it adds as much rank as it can."""
         model, space = self.model, Echelon(self.model.size, self.field.prime)
         space.extend(self.residues)
@@ -175,10 +176,10 @@ class _Search:
             )
             if wanted > 0:
                 space.extend(self.rows(unit, choices))
-        return Slicing(theta, self.field.prime, space.rank)
+        return Ranked(theta, self.field.prime, space.rank)
 
 
-def find_slicing(model: Kronecker, goal: int, rng: random.Random) -> Slicing:
+def find_slicing(model: Kronecker, goal: int, rng: random.Random) -> Ranked:
     """Search until the rank is `goal` or the effort is spent; return the best Θ."""
     search = _Search(model, rng)
     best = search.run(goal, 300)
@@ -215,7 +216,7 @@ def chain_certificate(visible: int, *, seed: int | None = None) -> Json:
     rng = inputs.generator(seed, repr(model))
     for _ in range(20):
         found = find_slicing(model, model.size, rng)
-        proof = format.certificate("tropical-chain", model, {"visible": n}, found.evidence)
+        proof = certificate("tropical-chain", model, {"visible": n}, found.evidence)
         with suppress(CertificateError):
             verify(proof)
             return proof

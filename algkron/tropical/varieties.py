@@ -16,7 +16,7 @@ from algkron import limits
 from algkron.base.aliases import Vector
 from algkron.base.lazy import Lazy
 from algkron.base.results import Result
-from algkron.bounds.search import dimension
+from algkron.bounds.dimension import dimension
 from algkron.exact import integers, lattices
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model

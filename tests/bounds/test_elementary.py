@@ -16,7 +16,6 @@ from algkron.base.budget import Budget
 from algkron.bounds.upper.elementary import circuits, equations, flattenings, slices
 from algkron.bounds.upper.elementary.cones import Cone
 from algkron.bounds.upper.elementary.relaxation import Relaxation
-from algkron.bounds.upper.elementary.search import relaxed_by
 from algkron.certificates import format
 from algkron.certificates.rules import elementary
 from algkron.certificates.standalone import elementary_checker as standalone
@@ -96,8 +95,8 @@ def test_each_rule_on_its_own(method, text):
     listing, truth = elementary.written_out(model), slow_dimension(model)
     relaxed = Relaxation(listing.program, model.projective, frozenset())
     proof = next(method(Cone(relaxed, np.random.default_rng(0), Budget(10**7)), truth + 1))
-    evidence = relaxed_by(frozenset(), proof) | {"program": format.steps(listing)}
-    assert elementary.bound(model, evidence) == truth
+    evidence = elementary.Elementary(format.steps(listing), [], proof)
+    assert evidence.bound(model) == truth
 
 
 @settings(max_examples=60, deadline=None)

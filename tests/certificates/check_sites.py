@@ -18,6 +18,18 @@ PACKAGE = Path(algkron.__file__).parent
 # Outside the checker, these files reject evidence by an InputError, which `verify` passes on.
 RELIED_ON = ["models/junction.py", "models/toric.py"]
 
+# The checks of these files have their false proofs in test_solutions.py.
+COUNTS = (
+    "counts.py",
+    "enclosures.py",
+    "hypersurface.py",
+    "infinite_fibre.py",
+    "length.py",
+    "solutions.py",
+    "tropical_count.py",
+    "volume.py",
+)
+
 
 class Check(NamedTuple):
     """A `require` or a `raise`, by its file and its message with {} for each value.

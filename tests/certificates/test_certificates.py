@@ -7,7 +7,7 @@ from support import ROOT
 
 import algkron as ak
 from algkron.certificates import audit, load
-from algkron.certificates.dimension import upper_bound
+from algkron.certificates.evidence import UpperBound, read
 
 STORED = sorted((ROOT / "tests" / "stored").glob("certificate-*.json"))
 DIMENSIONS = [load(path) for path in STORED if "dimension" in path.name]
@@ -93,7 +93,8 @@ def test_no_upper_bound_undercuts_another_model():
     for model, truth in truths.items():
         for certificate in DIMENSIONS:
             with suppress(ak.AlgkronError), ak.limits.set_to(symbolic=10**5):
-                assert upper_bound(ak.parse_model(model), certificate["evidence"]["upper"]) >= truth
+                evidence = read(UpperBound, certificate["evidence"]["upper"])
+                assert evidence.bound(ak.parse_model(model)) >= truth
                 accepted += 1
     assert accepted > len(truths)
 

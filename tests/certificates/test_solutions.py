@@ -6,7 +6,7 @@ import random
 from functools import cache
 
 import pytest
-from check_sites import Check, checks, pattern, switched_off
+from check_sites import COUNTS, Check, checks, pattern, switched_off
 
 import algkron as ak
 
@@ -144,38 +144,43 @@ FALSE = {
         1,
     ),
     "a multiple of the equation": (
-        site("the equation has factors", file="degrees.py"),
+        site("the equation has factors", file="hypersurface.py"),
         lambda: cut_out(["t", "t^2 + 1"], 3, [[1, 0, 0, 0], [-1, 0, 1, 2], [1, 0, 2, 2]]),
         2,
     ),
     "inside a hypersurface": (
-        site("the model may be smaller than what the equations cut out", file="degrees.py"),
+        site("the model may be smaller than what the equations cut out", file="hypersurface.py"),
         lambda: cut_out(["t", "t^2", "t^3 + 1"], 2, [[1, 0, 0], [-1, 1, 3]]),
         3,
     ),
     "two equations": (
-        site("a hypersurface has one equation that is not linear", file="degrees.py"),
+        site("a hypersurface has one equation that is not linear", file="hypersurface.py"),
         lambda: cut_out(["t", "t^2", "t^3 + 1"], 2, *[[[1, 0, 0], [-1, 1, 3]]] * 2),
         3,
     ),
     "a smaller subspace": (
-        site("the subspace must have the shape {}", file="degrees.py"),
+        site("the subspace must have the shape {}", file="length.py"),
         lambda: by_length({"lower": 2, "upper": 2}, subspace=[[1], [2], [3], [5]]),
         3,
     ),
     "no length": (
-        site("the equations leave no finite length within the limit", file="degrees.py"),
+        site("the equations leave no finite length within the limit", file="length.py"),
         lambda: by_length({"lower": 1, "upper": 1}, subspace=[[0, 0]] * 4),
         3,
     ),
-    "not infinite": (site("the fibre may be finite"), infinite, 1),
+    "not infinite": (site("the fibre may be finite", file="infinite_fibre.py"), infinite, 1),
     "too many": (
-        site("the evidence proves the lower bound {}, not {}"),
+        site("the evidence proves the lower bound {}, not {}", file="counts.py"),
         lambda: claiming(line(), lower=2),
         1,
     ),
+    "a degree for another count": (
+        site("this kind of evidence is unknown for the quantity", file="counts.py"),
+        lambda: claiming(true("degree", "independence([2, 2])"), quantity="ml_degree"),
+        1,
+    ),
     "too few": (
-        site("the evidence does not prove the upper bound {}"),
+        site("the evidence does not prove the upper bound {}", file="counts.py"),
         lambda: claiming(true("ed_degree", CUSP), lower=3, upper=3),
         4,
     ),
@@ -187,14 +192,12 @@ FORM = {
     site("a coordinate or a denominator may be zero", file="enclosures.py"): lambda: with_another(
         true("ml_degree", MIXTURE), with_a_zero
     ),
-    site("a length needs a prime below 2^20", file="degrees.py"): lambda: by_length(
-        prime=2**31 - 1
-    ),
-    site("a volume needs a map whose coordinates are monomials", file="degrees.py"): lambda: (
+    site("a length needs a prime below 2^20", file="length.py"): lambda: by_length(prime=2**31 - 1),
+    site("a volume needs a map whose coordinates are monomials", file="volume.py"): lambda: (
         true("degree", CUBIC) | {"evidence": {"by": "volume"}}
     ),
     site(
-        "a tropical count needs a hypersurface with binary hidden units", file="degrees.py"
+        "a tropical count needs a hypersurface with binary hidden units", file="tropical_count.py"
     ): lambda: true("degree", CUBIC) | {"evidence": {"by": "tropical", "lower": {}}},
     site("the equations take {} data"): lambda: showing(line(), data=[]),
     site('a datum must be two texts such as "-3/4", got {}'): lambda: showing(
@@ -203,17 +206,16 @@ FORM = {
     site(DIFFERENT, "len(set(found)) == len(found)"): lambda: by_hand(
         ["a", "b"], "ed_degree", [1, 1], point(1, 1, free=[0, 0])
     ),
-    site("a solution has from 1 to {} bits", "0 < bits"): lambda: line(bits=0),
-    site("a solution has from 1 to {} bits", "bits <= MOST_BITS"): lambda: line(bits=10**9),
+    site("a solution has from 1 to {} bits", "0 < point.bits"): lambda: line(bits=0),
+    site("a solution has from 1 to {} bits", "point.bits <= MOST_BITS"): lambda: line(bits=10**9),
     site("a solution has {} unknowns", "numbers.size == 2 * len(numbers)"): lambda: line(
         parts=[[1]]
     ),
     site("a solution has {} unknowns", "2 * len(numbers) == 2 * system.n"): lambda: line(parts=[]),
-    site("a count has quantity, lower and upper"): lambda: line() | {"claim": {}},
-    site("the quantity must be one of {}"): lambda: claiming(line(), quantity=[]),
-    site('lower must be an integer or "{}"'): lambda: claiming(line(), lower=1.0),
-    site("upper must be an integer or null"): lambda: claiming(line(), upper="1"),
-    site("this kind of evidence is unknown for the quantity"): lambda: showing(line(), by="faith"),
+    site("a count has quantity, lower and upper", file="counts.py"): lambda: line() | {"claim": {}},
+    site("the quantity must be one of {}", file="counts.py"): lambda: claiming(line(), quantity=[]),
+    site('lower must be an integer or "{}"', file="counts.py"): lambda: claiming(line(), lower=1.0),
+    site("upper must be an integer or null", file="counts.py"): lambda: claiming(line(), upper="1"),
 }
 
 
@@ -235,10 +237,13 @@ def test_the_other_checks_reject_cleanly(check):
 
 
 def test_every_check_has_a_case():
-    own = {
-        check for check in checks() if check.file in ("solutions.py", "enclosures.py", "degrees.py")
-    }
+    own = {check for check in checks() if check.file in COUNTS}
     assert own == {check for check, *_ in FALSE.values()} | set(FORM)
+
+
+def test_an_unknown_rule_is_rejected():
+    with pytest.raises(ak.CertificateError, match=r"must be one of .*solutions.*; got 'faith'"):
+        ak.verify(showing(line(), by="faith"))
 
 
 def test_a_proof_by_hand():

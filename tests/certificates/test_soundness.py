@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from check_sites import Check, Guard, checks, checks_in, pattern, switched_off
+from check_sites import COUNTS, Check, Guard, checks, checks_in, pattern, switched_off
 from scipy.optimize import linprog
 from support import lying, slow_dimension
 
@@ -252,7 +252,10 @@ INCREASING = "clique {} must list some variables in increasing order"
 JUNCTION = "models/junction.py"
 
 LARGEST_RANK = Guard(
-    "flattening.py", "shape[0] - len(left) != count * comb(a - 1, wedge)", "False", LARGEST
+    "flattening.py",
+    "len(matrix) - len(left) != count * comb(len(states) - 1, wedge)",
+    "False",
+    LARGEST,
 )
 
 FALSE_PROOFS = {
@@ -264,7 +267,13 @@ FALSE_PROOFS = {
         Check("dimension.py", UPPER), at_most(RANK_TWO, 6, COUNT)
     ),
     "an upper rule as a lower bound": FalseProof(
-        Guard("dimension.py", "rule.side == side", "True", RULE), at_least(RANK_TWO, 8, COUNT)
+        Guard(
+            "evidence.py",
+            "rules = _rules(kind)",
+            "rules = _rules(kind | UpperBound if kind is LowerBound else kind)",
+            RULE,
+        ),
+        at_least(RANK_TWO, 8, COUNT),
     ),
     "a field that rides along in the claim": FalseProof(
         Check("format.py", "{} has the unknown field {}"),
@@ -396,7 +405,7 @@ FALSE_PROOFS = {
     ),
     # Tropical claims
     "ties that no small change of theta breaks that way": FalseProof(
-        Check("tropical.py", "theta has a tie at the state {}"),
+        Check("slicing.py", "theta has a tie at the state {}"),
         ties_that_compute_parity(),
         # The order of the hidden states does not change the model, and this one is quicker.
         lambda _, claim, __: claim["lower"] > slow_dimension(ak.rbm([12, 12], 4)),
@@ -436,28 +445,30 @@ FALSE_PROOFS = {
     ),
     "one cell that is said to span": FalseProof(
         Check(
-            "face.py", SPAN, "rank(field.constants(model.columns(states).T), field) == model.rank"
+            "facial_set.py",
+            SPAN,
+            "rank(field.constants(model.columns(states).T), field) == model.rank",
         ),
         face(SQUARE, 4, 3, span([[0, 0]])),
     ),
     "a vector inside that changes the margins": FalseProof(
-        Check("face.py", "the vector 'inside' changes the margins"),
+        Check("facial_set.py", "the vector 'inside' changes the margins"),
         face(SQUARE, 4, 3, on_states([[0, 0]], [1] * 4, [0] * 3)),
     ),
     "a hyperplane that cuts the polytope": FalseProof(
-        Check("face.py", TIGHT, "(outside >= 0).all()"),
+        Check("facial_set.py", TIGHT, "(outside >= 0).all()"),
         face(SQUARE, 2, 2, on_states(words("00 11"), [0] * 4, [0, 1, -1])),
     ),
     "a face that leaves out observed cells": FalseProof(
-        Check("face.py", TIGHT, "not outside[observed].any()"),
+        Check("facial_set.py", TIGHT, "not outside[observed].any()"),
         face(SQUARE, 2, 2, on_states(SQUARE_STATES, [0] * 4, [0, 1, 0])),
     ),
     "a vector inside that reaches no cell": FalseProof(
-        Check("face.py", "'inside' is not positive on the face"),
+        Check("facial_set.py", "'inside' is not positive on the face"),
         face(SQUARE, 4, 3, on_states([[0, 0]], [0] * 4, [0] * 3)),
     ),
     "a vector inside that borrows from an empty cell": FalseProof(
-        Check("face.py", "'inside' is not zero off the face"),
+        Check("facial_set.py", "'inside' is not zero off the face"),
         face(SQUARE, 2, 2, on_states([[0, 0]], [-1, 1, 1, -1], [0, 1, 0])),
     ),
     # Junction trees
@@ -516,7 +527,7 @@ FALSE_PROOFS = {
 
 CRASH = "without it the next step raises"
 BUDGET = "it bounds the work; what lies past it is as sound"
-NAME = "the evidence is checked in full, whatever its name"
+UNKNOWN_RULE = Check("evidence.py", RULE, "name in rules")
 
 
 def with_program(proof, steps, outputs):
@@ -567,7 +578,7 @@ FORM = [
         TRUE | {"format": 0},
     ),
     Rejected(
-        Check("checker.py", VERSION, "version <= format.FORMAT"),
+        Check("checker.py", VERSION, "version <= FORMAT"),
         "`parse_model` refuses the number too",
         TRUE | {"format": 10**6},
     ),
@@ -599,16 +610,16 @@ FORM = [
         at_ones("mps(4)", 0, "cuts", sides=[[0, 1]]),
     ),
     Rejected(
-        Check("dimension.py", "evidence must be an object, got {}"),
+        Check("evidence.py", "evidence must be an object, got {}"),
         CRASH,
         at_most("rbm(2, 2)", 0, {"by": "parts", "parts": [0]}),
     ),
     Rejected(
-        Check("dimension.py", RULE, "isinstance(name, str)"), CRASH, at_most(LINE, 0, {"by": []})
+        Check("evidence.py", RULE, "isinstance(name, str)"), CRASH, at_most(LINE, 0, {"by": []})
     ),
-    Rejected(Check("dimension.py", RULE, "name in rules"), CRASH, at_most(LINE, 0, {"by": "x"})),
+    Rejected(Check("evidence.py", RULE, "name in rules"), CRASH, at_most(LINE, 0, {"by": "x"})),
     Rejected(
-        Check("dimension.py", "the evidence is nested too deeply"),
+        Check("evidence.py", "the evidence is nested too deeply"),
         BUDGET,
         at_most(RANK_TWO, 8, coarsening(COUNT, times=201)),
     ),
@@ -629,37 +640,37 @@ FORM = [
     ),
     Rejected(Check("face.py", "a face needs a toric model"), CRASH, VERTEX | {"model": RANK_TWO}),
     Rejected(
-        Check("face.py", "'by' must be 'cliques', 'states' or 'span'"),
-        NAME,
+        UNKNOWN_RULE,
+        CRASH,
         face(SQUARE, 1, 1, VERTEX["evidence"] | {"by": "x"}),
     ),
     Rejected(
-        Check("face.py", SPAN, "len(states)"),
+        Check("facial_set.py", SPAN, "len(states)"),
         "no statistics have rank 0, and a model at least 1",
         face(SQUARE, 4, 3, span([])),
     ),
     Rejected(
-        Check("face.py", "no cell is observed"),
+        Check("facial_set.py", "no cell is observed"),
         "only the empty face could be proved, and no data lie on just that",
         face(SQUARE, 0, 0, on_states([], [0] * 4, [1, 0, 0])),
     ),
     Rejected(
-        Check("face.py", "the system has the shape {}"),
+        Check("facial_set.py", "the system has the shape {}"),
         "a multiplier is either read for its row, or never read",
         face(SQUARE, 1, 1, on_states([[0, 0]], [0] * 4, [0, 1, 1, 1])),
     ),
     Rejected(
-        Check("face.py", "'inside' needs an entry for each state"),
+        Check("facial_set.py", "'inside' needs an entry for each state"),
         "the shape of the system is checked again, once it is built",
         face(SQUARE, 1, 1, on_states([[0, 0]], [0], [0, 1, 1])),
     ),
     Rejected(
-        Check("face.py", "'inside' needs an entry for each cell of each clique"),
+        Check("facial_set.py", "'inside' needs an entry for each cell of each clique"),
         "the shape of the system is checked again, once it is built",
         face(LINE, 1, 1, on_cliques([[0]], [[0]], [0], [0, 1])),
     ),
     Rejected(
-        Check("face.py", "cliques need a hierarchical model"),
+        Check("facial_set.py", "cliques need a hierarchical model"),
         CRASH,
         face("log_linear([[0, 1]])", 1, 1, on_cliques([[0]], [[0]], [0, 0], [0, 1])),
     ),
@@ -766,18 +777,18 @@ FORM = [
         at_least(SQUARE, 2, balls([0, 0]), kind="tropical"),
     ),
     Rejected(
-        Check("tropical.py", "theta must have the shape {}"),
+        Check("slicing.py", "theta must have the shape {}"),
         "rows to spare give columns of zeros, and any other shape raises",
         at_least("rbm(1, 1)", 1, slicing([0, 0], [1, 0], [1, 1]), kind="tropical"),
     ),
     Rejected(
-        Check("tropical.py", "the field 'by' must be 'slicing' or 'balls'"),
-        NAME,
+        UNKNOWN_RULE,
+        CRASH,
         at_least("rbm(3, 1)", 7, FILLING | {"by": "x"}, kind="tropical"),
     ),
     Rejected(
-        Check("tropical.py", "the field 'by' must be 'slicing'"),
-        NAME,
+        UNKNOWN_RULE,
+        CRASH,
         chain("rbm(3, 1)", 3, FILLING | {"by": "x"}),
     ),
     Rejected(
@@ -904,9 +915,7 @@ def bound(n):
 ELSEWHERE = (
     "elementary_checker.py",
     "elementary.py",
-    "solutions.py",
-    "enclosures.py",
-    "degrees.py",
+    *COUNTS,
 )  # have own tables
 
 

@@ -205,7 +205,9 @@ def test_a_bare_map_has_fibres_and_no_defect():
         ak.hadamard(larger, point),
         ak.restrict(ak.mixture(larger, 1), list(point.states)[1:]),
     ):
-        assert ak.dimension(same).summary == "dimension 4 (proved); as expected"
+        assert (
+            ak.dimension(same).summary == "dimension 4 (proved); as expected; in projective space"
+        )
 
 
 def test_affine_joins_are_affine_combinations():

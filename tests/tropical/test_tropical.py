@@ -133,15 +133,13 @@ def test_the_ball_bound_against_ranks(visible, hidden, rng):
     centres = [list(rng.choice(visible.states)) for _ in range(hidden.rank)]
     if balls.setting(model):
         union = {x for centre in centres for x in tropical.ball(visible, centre)}
-        evidence = {"by": "balls", "centres": centres, "disjoint": False}
-        assert (
-            balls.bound(model, evidence) == len(union) - 1 <= ak.dimension(model, "jacobian").value
-        )
+        evidence = balls.Balls(centres, disjoint=False)
+        assert evidence.bound(model) == len(union) - 1 <= ak.dimension(model, "jacobian").value
         if len(union) == len(centres) * visible.rank:
-            assert balls.bound(model, evidence | {"disjoint": True}) == len(union) - 1
+            assert balls.Balls(centres, disjoint=True).bound(model) == len(union) - 1
         else:
             with pytest.raises(ak.CertificateError, match="overlaps"):
-                balls.bound(model, evidence | {"disjoint": True})
+                balls.Balls(centres, disjoint=True).bound(model)
 
 
 @pytest.mark.parametrize(
@@ -152,9 +150,9 @@ def test_the_ball_bound_against_ranks(visible, hidden, rng):
     ],
 )
 def test_the_ball_bound_checks_its_hypotheses(model):
-    evidence = {"by": "balls", "centres": [[0, 0], [1, 1]], "disjoint": False}
+    evidence = balls.Balls([[0, 0], [1, 1]], disjoint=False)
     with pytest.raises(ak.CertificateError, match="ball bound needs"):
-        balls.bound(ak.parse_model(model), evidence)
+        evidence.bound(ak.parse_model(model))
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,9 @@
-"""The search for rank conditions that prove a defect."""
+"""The search for rank conditions that prove a defect.
+
+Candidates are flattenings and Koszul flattenings of a secant, or cuts of a network. At a random
+point, each gives gradients of equations. We keep those that enlarge the span of the gradients,
+until that shows the codimension which the Jacobian's rank suggests.
+"""
 
 import random
 from collections.abc import Callable, Iterator
@@ -9,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from algkron.certificates.format import Json
+from algkron.certificates.evidence import UpperBound
 from algkron.certificates.rules import cuts
-from algkron.certificates.rules.flattening import forms, unweighted
+from algkron.certificates.rules.flattening import Flattenings, Tensor, forms, unweighted
 from algkron.errors import PoleError, TooLargeError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField
@@ -22,16 +27,16 @@ from algkron.models.network import NETWORK, Network
 from algkron.models.toric import COVER, Cover, Toric
 
 _STATES = 10_000  # the gradients have a column for each state
-_CLOSED_SETS = 3000
-_TENSORS = 3000
-_ORDER = 1500  # of a flattening
+_CLOSED_SETS = 3000  # connected sets of tensors that are tried as the side of a cut
+_TENSORS = 3000  # rank conditions that are tried
+_ORDER = 1500  # of a flattening, whose two kernels then take about a second
 
 
 Condition = tuple[np.ndarray, int, int]
 Candidates = Iterator[tuple[Any, list[Condition]]]
 
 
-def on_secant(model: Model, goal: int, rng: random.Random) -> Iterator[Json]:
+def on_secant(model: Model, goal: int, rng: random.Random) -> Iterator[UpperBound]:
     """Propose rank conditions that hold on a secant of a toric model."""
     cover = model.fact(COVER)
     if cover is None or model.size > _STATES or cover.count**2 > model.size * _ORDER:
@@ -39,18 +44,18 @@ def on_secant(model: Model, goal: int, rng: random.Random) -> Iterator[Json]:
 
     def candidates() -> Candidates:
         for states, wedge in _candidates(cover.toric, cover.count):
-            yield {"states": states.tolist(), "wedge": wedge}, [(states, wedge, cover.count)]
+            yield Tensor(states.tolist(), wedge), [(states, wedge, cover.count)]
 
     for prime, point, used in _collect(model, cover, candidates, goal, rng):
-        yield {"prime": prime, "point": point, "tensors": used}
+        yield Flattenings(prime, point, used)
 
 
-def across_cuts(model: Model, goal: int, rng: random.Random) -> Iterator[Json]:
+def across_cuts(model: Model, goal: int, rng: random.Random) -> Iterator[UpperBound]:
     """Propose rank conditions that hold across the cuts of a network."""
     cover, network = model.fact(COVER), model.fact(NETWORK)
     if cover is not None and network is not None and model.size <= _STATES:
         for prime, point, used in _collect(model, cover, lambda: _cuts(network), goal, rng):
-            yield {"prime": prime, "point": point, "sides": used}
+            yield cuts.Cuts(prime, point, used)
 
 
 def _collect(

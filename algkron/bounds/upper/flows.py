@@ -1,11 +1,17 @@
-"""The search for affine vector fields that leave a small model's point where it is."""
+"""Find gauge symmetries that are affine in the parameters.
+
+A vector field v(θ) = Lθ + b with J(θ)·v(θ) = 0 is tangent to the fibres, so k independent ones
+bound the dimension by the number of parameters less k. The condition is linear in (L, b): we impose
+it at random points until it stops growing. The rule `flows` checks the result.
+"""
 
 import random
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
-from algkron.certificates.format import Json
+from algkron.certificates.rules.flows import Flows
 from algkron.errors import PoleError
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField
@@ -13,35 +19,46 @@ from algkron.exact.modular import random_prime, reconstruct
 from algkron.exact.sparse import primitive
 from algkron.models.base import Model
 
-_PARAMETERS = 45  # the unknowns are a square matrix of this order
-_STATES = 2000
+_MAX_PARAMETERS = 45  # There are n² unknowns; at 45 the elimination takes about a second.
+_MAX_STATES = 2000  # The checker expands the whole Jacobian.
+_STABLE_POINTS = 3  # Stop after so many points that add no condition.
 
 
-def search(model: Model, rng: random.Random) -> Json | None:
-    """Solve J(θ)·L·(θ, 1) = 0 at random points, and keep the solutions that add a direction."""
-    count = model.parameter_count
-    if count > _PARAMETERS or model.size > _STATES:
-        return None
-    field, states = WordField(random_prime(rng, PRIME_BITS)), model.states.array()
-    space = Echelon((count + model.projective) * (count + 1), field.prime)
-    equations, idle = [np.zeros((0, space.width), dtype=np.int64)], 0
-    while idle < 3:
-        point, idle = field.random(rng, count), idle + 1
-        at = np.append(point, 1)
-        with suppress(PoleError):
-            rows = model.derivatives(field, point, states, model.projective)
-            rows = rows[Echelon(rows.shape[1], field.prime).extend(rows)]
-            rows = field.mul(rows[:, :, None], at).reshape(len(rows), space.width)
-            if chosen := space.extend(rows):
-                equations.append(rows[chosen])
-                idle = 0
-    flows, directions = [], Echelon(count, field.prime)
-    for solution in field.kernel(np.vstack(equations)):
+def search(model: Model, rng: random.Random) -> Iterator[Flows]:
+    """Propose the solutions (L, b) that each add a direction at a random point."""
+    n = model.parameter_count
+    if n > _MAX_PARAMETERS or model.size > _MAX_STATES:
+        return
+    field = WordField(random_prime(rng, PRIME_BITS))
+    solutions = field.kernel(_conditions(model, field, rng))
+    point = field.random(rng, n)[:, 0]
+    directions = Echelon(n, field.prime)
+    flows = []
+    for solution in solutions:
         places = np.flatnonzero(solution)
         entries = [reconstruct(int(value), field.prime) for value in solution[places]]
-        direction = field.sum(field.mul(solution.reshape(-1, count + 1), at).T)[None, :count]
-        if all(entries) and directions.extend(direction):
+        direction = field.sum(field.mul(solution.reshape(-1, n + 1), np.append(point, 1)).T)
+        if all(entries) and directions.extend(direction[None, :n]):
             factors = primitive(list(filter(None, entries))).tolist()
-            flows.append([[*divmod(k, count + 1), c] for k, c in zip(places.tolist(), factors)])
-    evidence = {"prime": field.prime, "point": point[:, 0].tolist(), "flows": flows}
-    return evidence if flows else None
+            flows.append([[*divmod(k, n + 1), c] for k, c in zip(places.tolist(), factors)])
+    if flows:
+        yield Flows(field.prime, point.tolist(), flows)
+
+
+def _conditions(model: Model, field: WordField, rng: random.Random) -> np.ndarray:
+    """Return independent linear equations on the entries of [L | b], row by row."""
+    n = model.parameter_count
+    space = Echelon((n + model.projective) * (n + 1), field.prime)
+    equations = [np.zeros((0, space.width), dtype=np.int64)]
+    stable = 0
+    while stable < _STABLE_POINTS:
+        stable += 1
+        point = field.random(rng, n)
+        with suppress(PoleError):
+            rows = model.derivatives(field, point, model.states.array(), model.projective)
+            rows = rows[Echelon(rows.shape[1], field.prime).extend(rows)]
+            rows = field.mul(rows[:, :, None], np.append(point, 1)).reshape(len(rows), space.width)
+            if chosen := space.extend(rows):
+                equations.append(rows[chosen])
+                stable = 0
+    return np.vstack(equations)

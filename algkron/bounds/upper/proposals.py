@@ -3,15 +3,14 @@
 import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from enum import Flag, auto
 from typing import NamedTuple
 
 from algkron.base.budget import Budget
 from algkron.bounds.upper import flattenings, flows
 from algkron.bounds.upper.elementary.search import BUDGET, proposals
-from algkron.certificates import format
-from algkron.certificates.format import Json
-from algkron.certificates.rules import coarsening, elementary
-from algkron.certificates.rules.table import Effort
+from algkron.certificates import format, rules
+from algkron.certificates.evidence import ModelText, UpperBound
 from algkron.errors import TooLargeError
 from algkron.exact.echelon import PRIME_BITS
 from algkron.exact.fields import WordField
@@ -23,7 +22,15 @@ from algkron.models.kronecker import COPIES, KRONECKER
 from algkron.models.splits import separations
 from algkron.models.toric import COVER
 
-_FEW_STATES = 256
+_FEW_STATES = 256  # up to which the elementary search looks for affine vector fields itself
+
+
+class Effort(Flag):
+    """The rounds of the search, cheapest first."""
+
+    FORMULA = auto()  # arithmetic on the model's sizes
+    STRUCTURE = auto()  # ranks, but no Jacobian
+    COMPUTATION = auto()  # whatever it takes, within the budgets
 
 
 class Task(NamedTuple):
@@ -33,69 +40,80 @@ class Task(NamedTuple):
     goal: int
     effort: Effort
     rng: random.Random
-    proof: Callable[[Model, Effort], Json]
+    proof: Callable[[Model, Effort], UpperBound]
     budget: Budget
 
 
-def _unconditional(task: Task) -> Iterator[Json]:
-    yield {}
+Proposals = Iterator[UpperBound]
 
 
-def _reduction(task: Task) -> Iterator[Json]:
+def by_reduction(task: Task) -> Proposals:
     if copies := task.model.fact(COPIES):
-        yield {"then": task.proof(copies[0], task.effort)}
+        yield rules.reduction.Reduction(task.proof(copies[0], task.effort))
 
 
-def _bottleneck(task: Task) -> Iterator[Json]:
+def by_bottleneck(task: Task) -> Proposals:
     if deeper := task.model.fact(BOTTLENECK):
-        yield {"then": task.proof(deeper, task.effort)}
+        yield rules.bottleneck.Bottleneck(task.proof(deeper, task.effort))
 
 
-def _separation(task: Task) -> Iterator[Json]:
+def by_separation(task: Task) -> Proposals:
     for left, right in separations(task.model, useful=True):
-        yield {"left": left, "right": right}
+        yield rules.separation.Separation(left, right)
 
 
-def _gauge(task: Task) -> Iterator[Json]:
+def random_gauge(model: Model, rng: random.Random) -> UpperBound:
+    """Return the evidence that counts a model's gauge directions at a random point."""
+    field = WordField(random_prime(rng, PRIME_BITS))
+    point = field.random(rng, model.parameter_count)
+    return rules.gauge.Gauge(field.prime, point[:, 0].tolist())
+
+
+def by_gauge(task: Task) -> Proposals:
     if task.model.fact(GAUGE):
-        field = WordField(random_prime(task.rng, PRIME_BITS))
-        point = field.random(task.rng, task.model.parameter_count)[:, 0].tolist()
-        yield {"prime": field.prime, "point": point}
+        yield random_gauge(task.model, task.rng)
 
 
-def _parts(task: Task) -> Iterator[Json]:
+def by_parts(task: Task) -> Proposals:
     if whole := task.model.fact(PARTS):
-        yield {"parts": [task.proof(part, task.effort) for part in dict.fromkeys(whole.parts)]}
+        distinct = dict.fromkeys(whole.parts)
+        yield rules.parts.ByParts([task.proof(part, task.effort) for part in distinct])
 
 
-def _coarsening(task: Task) -> Iterator[Json]:
+def by_coarsening(task: Task) -> Proposals:
     if task.model.fact(KRONECKER) and task.model.fact(PARTS):
         for left, right in separations(task.model, useful=False):
-            larger = coarsening.coarser(task.model, left, right)
-            yield {"left": left, "right": right, "then": task.proof(larger, Effort.FORMULA)}
+            larger = rules.coarsening.coarser(task.model, left, right)
+            yield rules.coarsening.Coarsening(left, right, task.proof(larger, Effort.FORMULA))
 
 
-def _inside(task: Task) -> Iterator[Json]:
+def by_flattenings(task: Task) -> Proposals:
+    return flattenings.on_secant(task.model, task.goal, task.rng)
+
+
+def by_cuts(task: Task) -> Proposals:
+    return flattenings.across_cuts(task.model, task.goal, task.rng)
+
+
+def by_containers(task: Task) -> Proposals:
     for container in task.model.fact(CONTAINERS):
-        yield {"model": repr(container), "then": task.proof(container, task.effort)}
+        yield rules.inside.Inside(ModelText(repr(container)), task.proof(container, task.effort))
 
 
-def _flows(task: Task) -> Iterator[Json]:
-    """On few states, the elementary search has already looked for these fields."""
-    wanted = task.model.size > _FEW_STATES and task.model.fact(COVER) is None
-    if wanted and (found := flows.search(task.model, task.rng)):
-        yield found
-
-
-def _elementary(task: Task) -> Iterator[Json]:
+def by_elementary_rules(task: Task) -> Proposals:
+    if task.budget.left <= BUDGET // 50:  # Too little is left to find anything.
+        return
     with suppress(TooLargeError):
-        if task.budget.left > BUDGET // 50:
-            listing = elementary.written_out(task.model)
-            task.budget.left -= 10 * len(listing.program.kinds)
-            for found in proposals(
-                listing.program, listing.projective, task.goal, task.rng, task.budget
-            ):
-                yield {"program": format.steps(listing)} | found
+        listing = rules.elementary.written_out(task.model)
+        task.budget.left -= 10 * len(listing.program.kinds)
+        found = proposals(listing.program, listing.projective, task.goal, task.rng, task.budget)
+        for free, proof in found:
+            yield rules.elementary.Elementary(format.steps(listing), sorted(free), proof)
+
+
+def by_flows(task: Task) -> Proposals:
+    if task.model.size > _FEW_STATES and task.model.fact(COVER) is None:
+        yield from flows.search(task.model, task.rng)
 
 
 def _gave_up_early(task: Task) -> bool:
@@ -103,23 +121,32 @@ def _gave_up_early(task: Task) -> bool:
     return task.budget.left > 3 * task.budget.spent
 
 
-def _symbolic(task: Task) -> Iterator[Json]:
+def by_symbolic_rank(task: Task) -> Proposals:
     if _gave_up_early(task):
-        yield {}
+        yield rules.symbolic.SymbolicRank()
 
 
-PROPOSALS: dict[str, Callable[[Task], Iterator[Json]]] = {
-    "bottleneck": _bottleneck,
-    "coarsening": _coarsening,
-    "count": _unconditional,
-    "cuts": lambda task: flattenings.across_cuts(task.model, task.goal, task.rng),
-    "elementary": _elementary,
-    "flattening": lambda task: flattenings.on_secant(task.model, task.goal, task.rng),
-    "flows": _flows,
-    "gauge": _gauge,
-    "inside": _inside,
-    "parts": _parts,
-    "reduction": _reduction,
-    "separation": _separation,
-    "symbolic": _symbolic,
-}
+# In the order in which they are tried, with the rounds in which each takes part.
+UPPER_BOUNDS = (
+    (by_reduction, Effort.FORMULA | Effort.COMPUTATION),
+    (by_bottleneck, Effort.FORMULA),
+    (by_separation, Effort.FORMULA),
+    (by_gauge, Effort.STRUCTURE),
+    (by_parts, Effort.FORMULA | Effort.STRUCTURE | Effort.COMPUTATION),
+    (by_coarsening, Effort.COMPUTATION),
+    (by_flattenings, Effort.COMPUTATION),
+    (by_cuts, Effort.COMPUTATION),
+    (by_containers, Effort.STRUCTURE | Effort.COMPUTATION),
+    (by_elementary_rules, Effort.COMPUTATION),
+    (by_flows, Effort.COMPUTATION),
+    (by_symbolic_rank, Effort.COMPUTATION),
+)
+
+
+def of_a_round(task: Task) -> Proposals:
+    """Yield the evidence, not yet checked, that each method of the task's round finds."""
+    for method, rounds in UPPER_BOUNDS:
+        if task.effort in rounds:
+            yield from method(task)
+            if method is by_reduction and task.model.fact(COPIES):
+                return  # The smaller model has the whole answer.

@@ -1,1 +1,33 @@
-"""The rules that bound a dimension, one to a file. None imports anything of the search."""
+"""The rules of proof, one to a file: its statement, its source, its evidence and its check.
+
+None imports anything of the search. A rule can be read from a certificate once it is imported here.
+"""
+
+from algkron.certificates.rules import (  # noqa: F401
+    balls,
+    bottleneck,
+    coarsening,
+    count,
+    cuts,
+    elementary,
+    elimination,
+    equations,
+    facial_set,
+    flattening,
+    floor,
+    flows,
+    gauge,
+    hypersurface,
+    infinite_fibre,
+    inside,
+    length,
+    minor,
+    parts,
+    reduction,
+    separation,
+    slicing,
+    solutions,
+    symbolic,
+    tropical_count,
+    volume,
+)

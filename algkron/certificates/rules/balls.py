@@ -1,8 +1,15 @@
-"""Lower bound: the dimension is at least the size of a union of rank B balls, less one.
+"""Lower bound: the size of a union of Hamming balls, less one.
 
-The ball around c holds the states that differ from c exactly on a face of the visible
-complex. The manual gives the argument, which needs every visible variable in some face and
-positive hidden weights.
+Take a Kronecker model with a hierarchical visible model A and a hidden model B. The ball around a
+state c holds the states that differ from c exactly on a face of the visible complex. It has rank A
+states, and their statistics are independent. The dimension is at least the number of states in
+any rank B balls, less one. The manual's page on tropical models gives the argument, which needs
+every visible variable in some face and positive hidden weights.
+
+References
+----------
+Montúfar and Morton, Dimension of Marginals of Kronecker Product Models: Lemma 12 for one ball,
+and Theorem 24 for packings and coverings.
 """
 
 from itertools import product
@@ -11,7 +18,8 @@ import numpy as np
 
 from algkron import limits
 from algkron.certificates import format
-from algkron.certificates.format import Json, require
+from algkron.certificates.evidence import LowerBound
+from algkron.certificates.format import require
 from algkron.errors import CertificateError
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
@@ -20,9 +28,11 @@ from algkron.models.kronecker import KRONECKER
 
 def setting(model: Model) -> tuple[Hierarchical, int] | None:
     """Return the visible model and the number of balls allowed, if the bound applies."""
-    visible, count = model.fact(HIERARCHICAL), 1
+    visible = model.fact(HIERARCHICAL)
+    count = 1  # A model with no hidden variable is one ball.
     if (factors := model.fact(KRONECKER)) and min(factors.hidden.weights or [1]) > 0:
-        visible, count = factors.visible.fact(HIERARCHICAL), factors.hidden.rank
+        visible = factors.visible.fact(HIERARCHICAL)
+        count = factors.hidden.rank
     return (visible, count) if visible and visible.distinct_columns == visible.size else None
 
 
@@ -44,7 +54,7 @@ def overlap(visible: Hierarchical, centre: np.ndarray, others: np.ndarray) -> bo
     """
     differences = others != centre
     near = differences[differences.sum(axis=1) <= 2 * visible.largest_facet]
-    if visible.order is not None:
+    if visible.order is not None:  # Every small set of variables is a face.
         return bool(len(near))
     for difference in near:
         places = set(np.flatnonzero(difference).tolist())
@@ -63,22 +73,26 @@ def union_size(visible: Hierarchical, centres: np.ndarray) -> int:
     return len(np.unique(states, axis=0))
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the lower bound on the dimension."""
-    _, listed, disjoint = format.fields(evidence, "the balls", by=str, centres=list, disjoint=bool)
-    found = setting(model)
-    if found is None:
-        raise CertificateError(
-            "the ball bound needs a hierarchical visible model with every variable in a facet, "
-            "and positive hidden weights"
-        )
-    visible, allowed = found
-    centres = format.states(model, listed, "the centres")
-    require(0 < len(centres) <= allowed, f"there may be from 1 to {allowed} centres")
-    if not disjoint:
-        return union_size(visible, centres) - 1
-    limits.require("work", len(centres) * centres.size // 8, "the comparisons of centres")
-    centres = centres.astype(np.min_scalar_type(max(visible.sizes)))
-    for i, centre in enumerate(centres):
-        require(not overlap(visible, centre, centres[:i]), f"ball {i} overlaps an earlier one")
-    return len(centres) * visible.rank - 1
+class Balls(LowerBound, by="balls"):
+    """The `centres` of the balls. Those that are `disjoint` are compared, and others listed."""
+
+    centres: list[list[int]]
+    disjoint: bool
+
+    def bound(self, model: Model) -> int:
+        found = setting(model)
+        if found is None:
+            raise CertificateError(
+                "the ball bound needs a hierarchical visible model with every variable in a facet, "
+                "and positive hidden weights"
+            )
+        visible, allowed = found
+        centres = format.states(model, self.centres, "the centres")
+        require(0 < len(centres) <= allowed, f"there may be from 1 to {allowed} centres")
+        if not self.disjoint:
+            return union_size(visible, centres) - 1
+        limits.require("work", len(centres) * centres.size // 8, "the comparisons of centres")
+        centres = centres.astype(np.min_scalar_type(max(visible.sizes)))
+        for i, centre in enumerate(centres):
+            require(not overlap(visible, centre, centres[:i]), f"ball {i} overlaps an earlier one")
+        return len(centres) * visible.rank - 1

@@ -1,9 +1,9 @@
-"""Upper bound: a Kronecker model lies in the one with a larger visible complex."""
+"""Upper bound: a Kronecker model lies in the one with a larger visible complex.
 
-from collections.abc import Callable
+More visible statistics only add parameters, and setting those to zero gives the model back.
+"""
 
-from algkron.certificates import format
-from algkron.certificates.format import Json
+from algkron.certificates.evidence import UpperBound
 from algkron.certificates.rules.separation import sides
 from algkron.errors import CertificateError
 from algkron.families.hierarchical import hierarchical
@@ -23,9 +23,12 @@ def coarser(model: Model, left: list[int], right: list[int]) -> Kronecker:
     return Kronecker(larger, factors.hidden)
 
 
-def bound(model: Model, evidence: Json, upper: Callable[[Model, Json], int]) -> int:
-    """Return the upper bound on the dimension."""
-    _, left, right, proof = format.fields(
-        evidence, "the coarsening", by=str, left=list, right=list, then=dict
-    )
-    return upper(coarser(model, left, right), proof)
+class Coarsening(UpperBound, by="coarsening"):
+    """`then` bounds the model that only separates the variables `left` from those `right`."""
+
+    left: list[int]
+    right: list[int]
+    then: UpperBound
+
+    def bound(self, model: Model) -> int:
+        return self.then.bound(coarser(model, self.left, self.right))

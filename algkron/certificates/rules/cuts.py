@@ -11,7 +11,7 @@ from math import prod
 import numpy as np
 
 from algkron.certificates import format
-from algkron.certificates.format import Json
+from algkron.certificates.evidence import UpperBound
 from algkron.certificates.rules.flattening import codimension
 from algkron.errors import CertificateError
 from algkron.models.base import Model
@@ -37,16 +37,20 @@ def conditions(network: Network, side: Collection[int]) -> list[tuple[np.ndarray
     return [(matrix[None], 0, capacity) for matrix in table.transpose(axes).reshape(shape)]
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the upper bound on the dimension."""
-    _, prime, values, sides = format.fields(
-        evidence, "the cuts", by=str, prime=int, point=list, sides=list
-    )
-    network = model.fact(NETWORK)
-    if network is None:
-        raise CertificateError("a cut needs a model that is a tensor network")
-    field, point = format.point(model, prime, values)
-    coordinates = model.values(field, point)
-    read = [set(format.indices(s, "a side", 1, len(network.tensors)).tolist()) for s in sides]
-    found = [condition for side in read for condition in conditions(network, side)]
-    return model.ambient - codimension(found, coordinates, field)
+class Cuts(UpperBound, by="cuts"):
+    """Each cut is given by the tensors on one of its `sides`."""
+
+    prime: int
+    point: list[int]
+    sides: list[list[int]]
+
+    def bound(self, model: Model) -> int:
+        network = model.fact(NETWORK)
+        if network is None:
+            raise CertificateError("a cut needs a model that is a tensor network")
+        field, point = format.point(model, self.prime, self.point)
+        found = []
+        for side in self.sides:
+            tensors = format.indices(side, "a side", 1, len(network.tensors))
+            found += conditions(network, set(tensors.tolist()))
+        return model.ambient - codimension(found, model.values(field, point), field)

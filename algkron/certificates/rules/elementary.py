@@ -1,10 +1,15 @@
-"""The elementary rules, which the standalone checker applies to a program, tied to a model."""
+"""Upper bound: one of the elementary rules, which hold for any rational map.
+
+The rules themselves are in `standalone/elementary_checker.py`, and are about a straight-line
+program. This file ties that program to the model, and calls the checker.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from algkron import limits
 from algkron.certificates import format, program
+from algkron.certificates.evidence import UpperBound
 from algkron.certificates.format import Json, require
 from algkron.certificates.standalone import elementary_checker
 from algkron.errors import CertificateError, TooLargeError
@@ -35,6 +40,7 @@ def written_out(model: Model) -> Listing:
 
 @contextmanager
 def _translating() -> Iterator[None]:
+    """Turn the standalone checker's errors into the package's."""
     try:
         yield
     except elementary_checker.TooLarge as error:
@@ -67,20 +73,32 @@ def _cone(
     return elementary_checker.cone(relaxed._replace(variables=list(range(steps.n))), work)
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the upper bound, from evidence inside a proof by theorem. It holds its own program."""
-    _, steps, free, proof = format.fields(
-        evidence, "the elementary proof", by=str, program=dict, free=list, proof=dict
-    )
-    tie(model, steps)
-    with _translating():
-        work, rest = (
-            elementary_checker.Work(2 * _THIRD),
-            {"by": "elementary", "free": free, "proof": proof},
-        )
-        return elementary_checker.upper_bound(
-            elementary_checker.read_program(steps, work), rest, work
-        )
+class Elementary(UpperBound, by="elementary"):
+    """The map as a `program`, the nodes that are set `free`, and the `proof` by one rule.
+
+    The program and the proof are in the standalone checker's own format, which it alone reads.
+    """
+
+    program: Json
+    free: list[int]
+    proof: Json
+
+    @property
+    def standalone(self) -> Json:
+        """The evidence as an elementary certificate holds it, apart from the program."""
+        return {"by": self.by, "free": self.free, "proof": self.proof}
+
+    def bound(self, model: Model) -> int:
+        tie(model, self.program)
+        with _translating():
+            work = elementary_checker.Work(2 * _THIRD)
+            steps = elementary_checker.read_program(self.program, work)
+            return elementary_checker.upper_bound(steps, self.standalone, work)
+
+
+def rank_at(prime: int, point: list[int]) -> Json:
+    """Return the standalone checker's evidence for a lower bound."""
+    return {"by": "rank", "prime": prime, "point": point}
 
 
 def lower_bound(steps: Json, evidence: Json) -> int:

@@ -1,22 +1,25 @@
 """Upper bound: c equations of the model have independent gradients at one of its points.
 
-Then the codimension is at least c. An equation is a list of terms [coefficient, x₁, …, x_d]
+By the Jacobian criterion, the codimension is then at least c.
+
+An equation is a list of terms [coefficient, x₁, …, x_d]
 in the coordinates' numbers, and is checked by exact substitution. An affine model that is
 no cone has one more coordinate, which is 1.
 """
 
-from typing import Any
-
 import numpy as np
 
 from algkron.certificates import format
-from algkron.certificates.format import Json, require
+from algkron.certificates.evidence import UpperBound
+from algkron.certificates.format import require
 from algkron.certificates.rules.substitution import Substitution
 from algkron.ideals.rings import Form
 from algkron.models.base import Model
 from algkron.models.cone import Projectivised, cone, gradings
 
-MAX_DEGREE = 400
+MAX_DEGREE = 400  # Horner's rule recurses once for each factor of a term.
+
+Terms = list[list[int]]
 
 
 def gradient(form: Form, values: list[int], prime: int) -> list[int]:
@@ -31,15 +34,16 @@ def gradient(form: Form, values: list[int], prime: int) -> list[int]:
     return result
 
 
-def written(forms: list[Form]) -> list[list[list[int]]]:
+def as_terms(forms: list[Form]) -> list[Terms]:
     """Return equations as a certificate holds them."""
     return [[[c, *monomial] for monomial, c in form.items()] for form in forms]
 
 
-def vanishing(model: Model, equations: list[Any]) -> list[Form]:
+def vanishing(model: Model, equations: list[Terms]) -> list[Form]:
     """Read equations, and check that they vanish on the model."""
-    closure, forms = cone(model), []
+    closure = cone(model)
     substitution = Substitution(closure, gradings(closure))
+    forms = []
     for equation in equations:
         terms = format.integers(equation, "an equation", 2)
         require(terms.size and terms.shape[1] <= MAX_DEGREE, "an equation's degree is out of range")
@@ -52,14 +56,17 @@ def vanishing(model: Model, equations: list[Any]) -> list[Form]:
     return forms
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the upper bound on the dimension."""
-    _, prime, values, equations = format.fields(
-        evidence, "the equations", by=str, prime=int, point=list, equations=list
-    )
-    field, point = format.point(model, prime, values)
-    coordinates = (
-        (model if model.projective else Projectivised(model)).values(field, point).tolist()
-    )
-    rows = [gradient(form, coordinates, prime) for form in vanishing(model, equations)]
-    return model.ambient - field.rank(np.array([[0] * len(coordinates), *rows]))
+class Equations(UpperBound, by="equations"):
+    """The gradients are taken at the image of a `point`, modulo a `prime`."""
+
+    prime: int
+    point: list[int]
+    equations: list[Terms]
+
+    def bound(self, model: Model) -> int:
+        field, point = format.point(model, self.prime, self.point)
+        closure = model if model.projective else Projectivised(model)
+        coordinates = closure.values(field, point).tolist()
+        forms = vanishing(model, self.equations)
+        rows = [gradient(form, coordinates, self.prime) for form in forms]
+        return model.ambient - field.rank(np.array([[0] * len(coordinates), *rows]))

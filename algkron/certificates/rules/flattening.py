@@ -16,7 +16,8 @@ import numpy as np
 
 from algkron import limits
 from algkron.certificates import format
-from algkron.certificates.format import Json, require
+from algkron.certificates.evidence import Record, UpperBound
+from algkron.certificates.format import require
 from algkron.certificates.rank import rank
 from algkron.errors import CertificateError
 from algkron.exact.fields import WordField
@@ -25,24 +26,34 @@ from algkron.models.base import Model
 from algkron.models.toric import COVER, Cover
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the upper bound on the dimension."""
-    _, prime, values, tensors = format.fields(
-        evidence, "the flattening", by=str, prime=int, point=list, tensors=list
-    )
-    cover = model.fact(COVER)
-    if cover is None:
-        raise CertificateError("a flattening needs a model inside a secant of a toric model")
-    field, point = format.point(model, prime, values)
-    coordinates = unweighted(model, cover, field, point)
-    conditions = []
-    for tensor in tensors:
-        listed, wedge = format.fields(tensor, "a flattening's tensor", states=list, wedge=int)
-        states = format.indices(listed, "a tensor's states", 3, model.size)
-        require(states.size and 0 <= wedge < len(states), "a tensor's wedge is out of range")
-        require(_is_additive(cover, states), "a tensor does not have rank 1 on the toric model")
-        conditions.append((states, wedge, cover.count))
-    return model.ambient - codimension(conditions, coordinates, field)
+class Tensor(Record):
+    """An a × m × n array of the numbers of `states`, and the degree q of the `wedge` product."""
+
+    states: list[list[list[int]]]
+    wedge: int
+
+
+class Flattenings(UpperBound, by="flattening"):
+    """The gradients are taken at the image of a `point`, modulo a `prime`."""
+
+    prime: int
+    point: list[int]
+    tensors: list[Tensor]
+
+    def bound(self, model: Model) -> int:
+        cover = model.fact(COVER)
+        if cover is None:
+            raise CertificateError("a flattening needs a model inside a secant of a toric model")
+        field, point = format.point(model, self.prime, self.point)
+        coordinates = unweighted(model, cover, field, point)
+        conditions = []
+        for tensor in self.tensors:
+            wedge = tensor.wedge
+            states = format.indices(tensor.states, "a tensor's states", 3, model.size)
+            require(states.size and 0 <= wedge < len(states), "a tensor's wedge is out of range")
+            require(_is_additive(cover, states), "a tensor does not have rank 1 on the toric model")
+            conditions.append((states, wedge, cover.count))
+        return model.ambient - codimension(conditions, coordinates, field)
 
 
 def codimension(
@@ -60,6 +71,7 @@ def codimension(
 
 
 def _is_additive(cover: Cover, states: np.ndarray) -> bool:
+    """Tell whether the statistics at (i, j, k) are a sum of functions of i, of j and of k."""
     limits.require("matrix", states.size * len(cover.toric.matrix), "the statistics to compare")
     a = cover.toric.matrix[:, states]
     corner = a[:, :1, :1, :1]
@@ -77,27 +89,35 @@ def unweighted(model: Model, cover: Cover, field: WordField, point: Array) -> np
     return field.mul(values, field.power(weights, -1))
 
 
-def forms(
-    states: np.ndarray, wedge: int, count: int, coordinates: np.ndarray, field: WordField
-) -> np.ndarray | None:
-    """Return the gradients as rows, or None if the rank at the point is not the largest."""
+def _koszul(states: np.ndarray, wedge: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the state and the sign of each entry of the flattening. A sign may be zero."""
     a, m, n = states.shape
     shape = comb(a, wedge) * m, comb(a, wedge + 1) * n
     limits.require("entries", max(shape) ** 2, "the entries of a flattening")
     targets = {subset: j for j, subset in enumerate(combinations(range(a), wedge + 1))}
-    cells, signs = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=np.int64)
+    cells, signs = np.zeros((2, *shape), dtype=np.int64)
     for i, subset in enumerate(combinations(range(a), wedge)):
         for new in set(range(a)) - set(subset):
             j = targets[tuple(sorted((*subset, new)))]
             block = np.s_[i * m : (i + 1) * m, j * n : (j + 1) * n]
-            cells[block], signs[block] = states[new], (-1) ** sum(old < new for old in subset)
+            cells[block] = states[new]
+            signs[block] = (-1) ** sum(old < new for old in subset)
+    return cells, signs
+
+
+def forms(
+    states: np.ndarray, wedge: int, count: int, coordinates: np.ndarray, field: WordField
+) -> np.ndarray | None:
+    """Return the gradients as rows, or None if the rank at the point is not the largest."""
+    cells, signs = _koszul(states, wedge)
     matrix = signs * coordinates[cells] % field.prime
     left, right = field.kernel(matrix.T), field.kernel(matrix)
-    if shape[0] - len(left) != count * comb(a - 1, wedge):
+    if len(matrix) - len(left) != count * comb(len(states) - 1, wedge):
         return None
     rows, columns = np.nonzero(signs)
     size = len(left) * len(right) * max(len(coordinates), len(rows))
     limits.require("matrix", size, "the entries of the gradients")
+    # Kernel vectors u and v give the linear form uᵀ·M(p)·v in the coordinates p.
     result = np.zeros((len(left), len(coordinates), len(right)), dtype=np.int64)
     for u, gradients in zip(left, result):
         products = field.mul((signs[rows, columns] * u[rows])[:, None], right.T[columns])

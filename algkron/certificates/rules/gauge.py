@@ -10,7 +10,7 @@ import numpy as np
 
 from algkron import limits
 from algkron.certificates import format
-from algkron.certificates.format import Json
+from algkron.certificates.evidence import UpperBound
 from algkron.certificates.rank import rank
 from algkron.exact.fields import WordField
 from algkron.models.base import Model
@@ -38,8 +38,13 @@ def freedom(model: Model, field: WordField, point: np.ndarray) -> int:
     return rank(as_rows(directions(model, field, point[:, 0]), len(point), field), field)
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the upper bound on the dimension."""
-    _, prime, values = format.fields(evidence, "the gauge", by=str, prime=int, point=list)
-    free = freedom(model, *format.point(model, prime, values))
-    return model.parameter_count - free - (model.projective and model.fact(CONE))
+class Gauge(UpperBound, by="gauge"):
+    """The `point` and the `prime` at which the directions are counted."""
+
+    prime: int
+    point: list[int]
+
+    def bound(self, model: Model) -> int:
+        free = freedom(model, *format.point(model, self.prime, self.point))
+        # Rescaling is no gauge direction, but it does not move a point of projective space.
+        return model.parameter_count - free - (model.projective and model.fact(CONE))

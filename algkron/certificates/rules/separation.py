@@ -6,17 +6,19 @@ rank at most k on its k-th secant, and m × n matrices of rank k have dimension 
 """
 
 from math import prod
-from typing import Any
 
 from algkron.certificates import format
-from algkron.certificates.format import Json, require
+from algkron.certificates.evidence import UpperBound
+from algkron.certificates.format import require
 from algkron.errors import CertificateError
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.toric import COVER
 
 
-def sides(model: Hierarchical, left: Any, right: Any) -> tuple[set[int], set[int], set[int]]:
+def sides(
+    model: Hierarchical, left: list[int], right: list[int]
+) -> tuple[set[int], set[int], set[int]]:
     """Check that two groups of variables are separated; return them and the separator."""
     count = len(model.sizes)
     first, second = (set(format.indices(s, "a side", 1, count).tolist()) for s in (left, right))
@@ -27,12 +29,20 @@ def sides(model: Hierarchical, left: Any, right: Any) -> tuple[set[int], set[int
     return first, second, set(range(count)) - first - second
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the upper bound on the dimension."""
-    _, left, right = format.fields(evidence, "the separation", by=str, left=list, right=list)
-    cover = model.fact(COVER)
-    if cover is None or (table := cover.toric.fact(HIERARCHICAL)) is None:
-        raise CertificateError("a separation needs a model inside a mixture of a hierarchical one")
-    m, n, copies = (prod(table.sizes[v] for v in side) for side in sides(table, left, right))
-    k = min(cover.count, m, n)
-    return copies * k * (m + n - k) - 1
+class Separation(UpperBound, by="separation"):
+    """The variables of L and of R."""
+
+    left: list[int]
+    right: list[int]
+
+    def bound(self, model: Model) -> int:
+        cover = model.fact(COVER)
+        table = cover.toric.fact(HIERARCHICAL) if cover else None
+        if cover is None or table is None:
+            raise CertificateError(
+                "a separation needs a model inside a mixture of a hierarchical one"
+            )
+        groups = sides(table, self.left, self.right)
+        m, n, copies = (prod(table.sizes[v] for v in group) for group in groups)
+        k = min(cover.count, m, n)
+        return copies * k * (m + n - k) - 1

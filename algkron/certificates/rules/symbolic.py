@@ -1,8 +1,10 @@
-"""Upper bound: the rank of the Jacobian over the field of rational functions."""
+"""Upper bound: the rank of the Jacobian over the field of rational functions.
+
+That is the dimension itself. It is the last resort, since the entries swell during elimination.
+"""
 
 from algkron import limits
-from algkron.certificates import format
-from algkron.certificates.format import Json
+from algkron.certificates.evidence import UpperBound
 from algkron.exact.functions import FunctionField
 from algkron.exact.rings import Array
 from algkron.models.base import Model
@@ -16,8 +18,9 @@ def symbolic_jacobian(model: Model) -> tuple[FunctionField, Array]:
     return field, model.derivatives(field, field.unknowns(), model.states.array(), model.projective)
 
 
-def bound(model: Model, evidence: Json) -> int:
-    """Return the dimension itself."""
-    format.fields(evidence, "the symbolic rank", by=str)
-    field, rows = symbolic_jacobian(model)
-    return field.rank(rows) - model.projective
+class SymbolicRank(UpperBound, by="symbolic"):
+    """The model itself is all the evidence."""
+
+    def bound(self, model: Model) -> int:
+        field, rows = symbolic_jacobian(model)
+        return field.rank(rows) - model.projective

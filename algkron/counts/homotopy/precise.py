@@ -32,8 +32,8 @@ def _nearest(x: arb, bits: int) -> int:
 
 
 def _at(point: Point, values: Sequence[acb]) -> Point:
-    return point._replace(
-        parts=[[_nearest(x, point.bits) for x in (z.real, z.imag)] for z in values]
+    return replace(
+        point, parts=[[_nearest(x, point.bits) for x in (z.real, z.imag)] for z in values]
     )
 
 
@@ -56,7 +56,7 @@ def newton(checker: Enclosures, point: Point, bits: int, digits: int, patience: 
     After the first `patience` steps, each must be at most half the last.
     """
     with precision(bits):
-        point, last = _at(point._replace(bits=bits), centre(point)), arb(1)
+        point, last = _at(replace(point, bits=bits), centre(point)), arb(1)
         for taken in range(14):
             x = centre(point)
             moves = [move.mid() for move in checker.newton_step(point, x)]
@@ -87,11 +87,10 @@ def approach(
         with suppress(CertificateError):
             with precision(point.bits):
                 more = enclose(quotients, centre(point) + [ball(*datum) for datum in start])
-                whole = _at(point, centre(point) + more)._replace(
-                    free=[*point.free, *range(system.n, total)]
-                )
+                whole = _at(point, centre(point) + more)
+                whole = replace(whole, free=[*point.free, *range(system.n, total)])
             end = _carried(lifted, whole, start, least)
-            yield end._replace(parts=end.parts[: system.n], free=point.free)
+            yield replace(end, parts=end.parts[: system.n], free=point.free)
 
 
 def _carried(checker: Enclosures, point: Point, start: Sequence[Datum], least: Fraction) -> Point:

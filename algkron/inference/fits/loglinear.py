@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.certificates.face import listed_extent
+from algkron.certificates.rules.facial_set import listed_extent
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.exact import integers, lattices
 from algkron.inference.fits import newton, scaling

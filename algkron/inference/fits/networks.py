@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 from algkron import limits
-from algkron.certificates.face import listed_extent
+from algkron.certificates.rules.facial_set import listed_extent
 from algkron.errors import InputError, TooLargeError
 from algkron.exact.sparse import distinct_rows
 from algkron.inference.fits.forms import Tables

@@ -1,4 +1,8 @@
-"""The order in which the rules are tried, and what each may spend."""
+"""The search for an elementary upper bound, on any straight-line program.
+
+First some inner values of the program are set free, as new parameters, where that does not raise
+the rank: the larger map is simpler, and its bound holds for the given one. Then each rule is tried.
+"""
 
 import random
 from collections.abc import Iterator
@@ -20,9 +24,12 @@ from algkron.errors import PoleError
 from algkron.programs.program import Program
 
 BUDGET = 14 * 10**6
-"""For one model."""
+"""For one model: about a quarter of a minute."""
 
-_RELAX, _EXPAND = 4 * 10**6, 4 * 10**6
+_RELAX = 4 * 10**6  # for finding the nodes that can be set free
+_EXPAND = 4 * 10**6  # for expanding the map into polynomials
+
+# In the order in which they are tried, with the most that each may spend.
 _METHODS = (
     (by_ranks, 2 * 10**6),
     (by_gauge, 2 * 10**6),
@@ -31,30 +38,15 @@ _METHODS = (
     (by_equations, 3 * 10**6),
 )
 
-
-def relaxed_by(free: frozenset[int], proof: Json) -> Json:
-    """Return the evidence that applies a rule after freeing some nodes."""
-    return {"by": "elementary", "free": sorted(free), "proof": proof}
-
-
-def _unexpanded(relaxed: Relaxation, dimension: int, budget: Budget) -> list[Json]:
-    n = len(relaxed.variables)
-    if min(n, len(relaxed.outputs) - relaxed.projective) == dimension:
-        return [relaxed_by(relaxed.free, {"rule": "count"})]
-    with budget.attempt(_EXPAND):
-        if n - len(weights := relaxed.gradings(budget)) == dimension:
-            return [relaxed_by(relaxed.free, {"rule": "torus", "prime": PRIME, "weights": weights})]
-    return []
+Proposals = Iterator[tuple[frozenset[int], Json]]
 
 
 def proposals(
     program: Program, projective: bool, dimension: int, rng: random.Random, budget: Budget
-) -> Iterator[Json]:
-    """Yield evidence, not yet checked, that a map's image has at most this dimension."""
-    draws, plain = (
-        np.random.default_rng(rng.getrandbits(64)),
-        Relaxation(program, projective, frozenset()),
-    )
+) -> Proposals:
+    """Yield nodes to set free and a proof, not yet checked, that the image has this dimension."""
+    draws = np.random.default_rng(rng.getrandbits(64))
+    plain = Relaxation(program, projective, frozenset())
     yield from _unexpanded(plain, dimension, budget)
     progress.report("looking for a proof of the upper bound")
     loosening = Loosening(plain, dimension, draws, budget)
@@ -62,14 +54,35 @@ def proposals(
         loosening.run()
     if loosening.best.free:
         yield from _unexpanded(loosening.best, dimension, budget)
-    for relaxed in [loosening.best, plain][: 1 + bool(loosening.best.free)]:
-        cone = None
-        with suppress(PoleError), budget.attempt(_EXPAND):
-            cone = Cone(relaxed, draws, budget)
-        for method, most in _METHODS if cone else ():
-            found = None
-            with suppress(PoleError), budget.attempt(most):
-                assert cone is not None
-                found = next(method(cone, dimension + 1), None)
-            if found:
-                yield relaxed_by(relaxed.free, found)
+        yield from _expanded(loosening.best, dimension, draws, budget)
+    yield from _expanded(plain, dimension, draws, budget)
+
+
+def _unexpanded(relaxed: Relaxation, dimension: int, budget: Budget) -> Proposals:
+    """Try the rules that read only the program: counting, and a torus of rescalings."""
+    n = len(relaxed.variables)
+    if min(n, len(relaxed.outputs) - relaxed.projective) == dimension:
+        yield relaxed.free, {"rule": "count"}
+        return
+    weights = []
+    with budget.attempt(_EXPAND):
+        weights = relaxed.gradings(budget)
+    if n - len(weights) == dimension:
+        yield relaxed.free, {"rule": "torus", "prime": PRIME, "weights": weights}
+
+
+def _expanded(
+    relaxed: Relaxation, dimension: int, draws: np.random.Generator, budget: Budget
+) -> Proposals:
+    """Try the rules that need the map as polynomials."""
+    cone = None
+    with suppress(PoleError), budget.attempt(_EXPAND):
+        cone = Cone(relaxed, draws, budget)
+    if cone is None:
+        return
+    for method, most in _METHODS:
+        found = None
+        with suppress(PoleError), budget.attempt(most):
+            found = next(method(cone, dimension + 1), None)
+        if found:
+            yield relaxed.free, found
