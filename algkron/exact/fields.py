@@ -2,17 +2,22 @@
 
 import random
 from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import flint
 import numpy as np
 
 from algkron import limits
-from algkron.errors import PoleError
+from algkron.errors import InputError, PoleError
+from algkron.exact.echelon import PRIME_BITS
 from algkron.exact.inputs import Rational
-from algkron.exact.modular import WORD, matmul, remainder
+from algkron.exact.modular import WORD, matmul, random_prime, remainder
 from algkron.exact.rings import POLE, Array, Elements, Ring
+
+T = TypeVar("T")
 
 
 class Field(Ring):
@@ -132,12 +137,32 @@ class WordField(FiniteField):
     def rank(self, matrix: Array) -> int:
         return int(self._flint(matrix).rank())
 
+    def row_echelon(self, matrix: Array) -> Array:
+        """Return the nonzero rows of the reduced row echelon form."""
+        echelon, rank = self._flint(matrix).rref()
+        entries = echelon.entries()[: rank * matrix.shape[1]]
+        return np.array(list(map(int, entries)), dtype=np.int64).reshape(rank, matrix.shape[1])
+
+    def pivots(self, matrix: Array) -> list[int]:
+        """Return the columns that are not in the span of earlier ones."""
+        return _pivots(*self._flint(matrix).rref())
+
     def kernel(self, matrix: Array) -> Array:
-        """Return a basis of the vectors that a matrix sends to zero, as rows."""
-        basis, nullity = self._flint(matrix).nullspace()
-        width = matrix.shape[1]
-        entries = [int(basis[j, i]) for i in range(nullity) for j in range(width)]
-        return np.array(entries, dtype=np.int64).reshape(nullity, width)
+        """Return a basis of the kernel as rows. On the columns with no pivot it is the identity."""
+        # Reading an entry from FLINT is slow, so only those of the free columns are read.
+        echelon, rank = self._flint(matrix).rref()
+        pivots = _pivots(echelon, rank)
+        free = sorted(set(range(matrix.shape[1])).difference(pivots))
+        basis = np.zeros((len(free), matrix.shape[1]), dtype=np.int64)
+        for vector, column in zip(basis, free):
+            vector[pivots] = [-int(echelon[row, column]) % self.prime for row in range(rank)]
+            vector[column] = 1
+        return basis
+
+
+def _pivots(echelon: Any, rank: int) -> list[int]:
+    columns = iter(range(echelon.ncols()))
+    return [next(j for j in columns if int(echelon[row, j])) for row in range(rank)]
 
 
 class LargePrimeField(Elements, FiniteField):
@@ -186,3 +211,18 @@ class ExtensionField(Elements, FiniteField):
 def prime_field(prime: int) -> FiniteField:
     """Return the fastest form of the integers modulo a prime."""
     return WordField(prime) if prime < WORD else LargePrimeField(prime)
+
+
+def random_field(rng: random.Random, bits: int = PRIME_BITS) -> WordField:
+    """Draw a prime field. By default its prime is small enough for `Echelon`."""
+    return WordField(random_prime(rng, bits))
+
+
+def off_the_poles(
+    compute: Callable[[WordField], T], rng: random.Random, bits: int = PRIME_BITS
+) -> T:
+    """Run a computation at a random point, in new random fields until it meets no pole."""
+    for _ in range(100):  # Only a map that is nowhere defined fails so often.
+        with suppress(PoleError):
+            return compute(random_field(rng, bits))
+    raise InputError("every point that was tried is a pole of the parametrization")

@@ -1,6 +1,7 @@
 """Exact linear algebra on integer matrices, through FLINT."""
 
 from math import gcd
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpz_mat
@@ -22,6 +23,29 @@ def from_flint(matrix: fmpz_mat) -> np.ndarray:
 def rank(matrix: np.ndarray) -> int:
     """Return the rank over ℚ."""
     return int(to_flint(matrix).rank())
+
+
+def pivots(echelon: np.ndarray) -> np.ndarray:
+    """Return the column of the first nonzero entry in each row."""
+    return (echelon != 0).argmax(axis=1) if echelon.size else np.zeros(0, dtype=int)
+
+
+class RowEchelon(NamedTuple):
+    """The nonzero `rows` of a reduced row echelon form, times their common `denominator`."""
+
+    rows: np.ndarray
+    denominator: int
+
+    @property
+    def pivots(self) -> np.ndarray:
+        """The first columns that are independent."""
+        return pivots(self.rows)
+
+
+def row_echelon(matrix: np.ndarray) -> RowEchelon:
+    """Eliminate over ℚ, without fractions."""
+    scaled, denominator, count = to_flint(matrix).rref()
+    return RowEchelon(from_flint(scaled)[:count], int(denominator))
 
 
 def common_rows(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import numpy as np
 from flint import fmpq_mat, fmpz_mat
 
 from algkron.exact.inputs import integer_array
-from algkron.exact.integers import from_flint, to_flint
+from algkron.exact.integers import from_flint, pivots, row_echelon, to_flint
 from algkron.exact.sparse import largest
 
 
@@ -68,16 +68,11 @@ def span(vectors: np.ndarray) -> np.ndarray:
     return echelon[(echelon != 0).any(axis=1)]
 
 
-def pivots(echelon: np.ndarray) -> np.ndarray:
-    """Return the column of the first nonzero entry in each row."""
-    return (echelon != 0).argmax(axis=1) if echelon.size else np.zeros(0, dtype=int)
-
-
 def kernel(matrix: np.ndarray) -> np.ndarray:
     """Return a basis of all integer vectors that the matrix sends to zero."""
     width = matrix.shape[1]
-    scaled, denominator, rank = to_flint(matrix).rref()
-    echelon, denominator = from_flint(scaled)[:rank].astype(object), int(denominator)
+    rows, denominator = row_echelon(matrix)
+    echelon = rows.astype(object)
     if not (echelon % denominator).any():  # The usual rational basis is then a lattice basis.
         bound = pivots(echelon)
         others = np.setdiff1d(np.arange(width), bound)
@@ -115,7 +110,7 @@ def coordinates(basis: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, int
     """Return integers C and d > 0 with C·basis = d·vectors, or None outside the span."""
     if not len(basis):
         return None if vectors.any() else (np.zeros((len(vectors), 0), dtype=np.int64), 1)
-    columns = pivots(from_flint(to_flint(basis).rref()[0]))
+    columns = row_echelon(basis).pivots
     inverse, denominator = fmpq_mat(to_flint(basis[:, columns])).inv().numer_denom()
     result = product(vectors[:, columns], from_flint(inverse))
     scale = integer_array([[int(denominator)]])

@@ -3,7 +3,7 @@
 from flint import fmpz_mat
 
 from algkron.errors import TooLargeError
-from algkron.exact import integers, lattices
+from algkron.exact import integers
 from algkron.exact.functions import FunctionField
 from algkron.ideals import groebner
 from algkron.ideals.rings import Polynomial, moved, ring
@@ -18,9 +18,8 @@ def _linear_span(polynomials: list[Polynomial]) -> tuple[list[int], list[list[in
     tables = [f.to_dict() for f in polynomials]
     monomials = list({monomial for table in tables for monomial in table})
     matrix = fmpz_mat(len(monomials), len(tables), [t.get(m, 0) for m in monomials for t in tables])
-    echelon, _, rank = matrix.rref()
     kernel, nullity = matrix.nullspace()
-    kept = lattices.pivots(integers.from_flint(echelon)[:rank]).tolist()
+    kept = integers.row_echelon(integers.from_flint(matrix)).pivots.tolist()
     return kept, integers.from_flint(kernel).T[:nullity].tolist()
 
 

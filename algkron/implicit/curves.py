@@ -11,7 +11,7 @@ from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import nmod_mat, nmod_poly
+from flint import nmod_poly
 
 from algkron import limits, progress
 from algkron.errors import PoleError
@@ -119,8 +119,7 @@ class _Branch:
             space.extend(table[j, bound + terms - i])
         if space.rank == width:
             return None
-        echelon, nullity = nmod_mat(space.kernel().tolist(), prime).rref()
-        least = np.array([int(echelon[nullity - 1, k]) for k in range(width)])
+        least = self.field.row_echelon(space.kernel())[-1]
         first = int(np.flatnonzero(least)[0])
         degree = int(i[first] + j[first])
         # By Bézout, a curve that meets the branch to order degree² + 1 contains it.
@@ -129,7 +128,7 @@ class _Branch:
         checked = degree**2 + 1
         parts = zip(coefficients.tolist(), self._powers(degree, checked))
         total = sum(nmod_poly(row, prime).mul_low(power, checked) for row, power in parts)
-        consistent = nullity == comb(bound - degree + 2, 2) and total == 0
+        consistent = width - space.rank == comb(bound - degree + 2, 2) and total == 0
         return Section(degree, bool(j[first])) if consistent else None
 
 

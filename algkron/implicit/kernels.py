@@ -7,12 +7,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
-from flint import nmod_mat
 
 from algkron import limits
 from algkron.certificates.rules.substitution import Substitution
 from algkron.errors import AlgkronError, PoleError
-from algkron.exact import lattices
+from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import WordField
 from algkron.exact.modular import random_prime, reconstruct
@@ -102,8 +101,7 @@ class Interpolation:
             space.extend(np.add.reduceat(values, starts).T % field.prime)
             if space.rank == space.width:
                 return field.prime, np.zeros((0, space.width), dtype=np.int64)
-        echelon = nmod_mat(space.kernel().tolist(), field.prime).rref()[0]
-        return field.prime, np.array([list(map(int, row)) for row in echelon.tolist()])
+        return field.prime, field.row_echelon(space.kernel())
 
     def relations(self, unknowns: Unknowns) -> list[Form]:
         """Return a basis of the combinations that vanish, each one verified exactly.
@@ -118,7 +116,7 @@ class Interpolation:
             prime, kernel = self._kernel(unknowns, number)
             if not len(kernel):
                 return []
-            found = len(kernel), lattices.pivots(kernel).tolist()
+            found = len(kernel), integers.pivots(kernel).tolist()
             if shape is None or found < shape:  # Any earlier primes were unlucky.
                 shape, modulus, residues = found, prime, kernel.astype(object)
             elif found == shape:

@@ -138,9 +138,7 @@ class Facets(Result, tuple[Facet, ...]):
 
 def _hyperplanes(matrix: np.ndarray) -> np.ndarray:
     """Return the facets of the cone over the columns, as combinations of the rows."""
-    rows = lattices.pivots(
-        integers.from_flint(integers.to_flint(matrix.T).rref()[0])[: integers.rank(matrix)]
-    )
+    rows = integers.row_echelon(matrix.T).pivots
     columns = sorted(set(map(tuple, matrix[rows].T.tolist())))
     if len(rows) == 1:  # A point has no facets.
         return np.zeros((0, len(matrix)), dtype=np.int64)

@@ -82,7 +82,7 @@ class Arrangement:
         decides.
         """
         first = as_mask(
-            self.matrix[lattices.pivots(self.matrix.T), range(self.matrix.shape[1])] < 0
+            self.matrix[integers.pivots(self.matrix.T), range(self.matrix.shape[1])] < 0
         )
         queue, seen = [first], {first}
         for signs in queue:
@@ -101,8 +101,8 @@ class Arrangement:
     def _components(self, columns: int) -> Iterator[int]:
         """Split a set into its connected parts, by the supports of a reduced echelon form."""
         listed = members(columns)
-        echelon = integers.from_flint(integers.to_flint(self.matrix[:, listed]).rref()[0])
-        rows = [sum(1 << listed[j] for j in np.flatnonzero(row)) for row in echelon if row.any()]
+        echelon = integers.row_echelon(self.matrix[:, listed]).rows
+        rows = [sum(1 << listed[j] for j in np.flatnonzero(row)) for row in echelon]
         while rows:
             part = rows.pop()
             while linked := [row for row in rows if row & part]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from algkron import limits, progress
 from algkron.errors import InputError
-from algkron.exact import lattices
+from algkron.exact import integers, lattices
 from algkron.exact.sparse import largest
 from algkron.models.base import Model
 from algkron.models.caching import per_object
@@ -31,7 +31,7 @@ def applies(model: Model) -> bool:
 def _oriented(rows: np.ndarray) -> np.ndarray:
     """Make rows primitive, with a positive first entry."""
     rows = rows // np.gcd.reduce(rows, axis=1)[:, None]
-    return rows * np.sign(rows[np.arange(len(rows)), lattices.pivots(rows)])[:, None]
+    return rows * np.sign(rows[np.arange(len(rows)), integers.pivots(rows)])[:, None]
 
 
 class Oracle:

@@ -26,12 +26,12 @@ class _Tie(Exception):
 
 def _first_tableau(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return independent columns B, and |det B|·B⁻¹A in the lattice that the columns generate."""
-    scaled, denominator, rank = integers.to_flint(points).rref()
-    echelon = integers.from_flint(scaled)[:rank].astype(object)
+    rows, denominator = integers.row_echelon(points)
+    echelon = rows.astype(object)
     # In these coordinates B is d·I, so the lattice's determinant gives B's index in it.
     covolume = abs(int(integers.to_flint(lattices.span(echelon.T)).det()))
-    index = abs(int(denominator)) ** rank // covolume
-    return lattices.pivots(echelon), echelon * index // int(denominator)
+    index = abs(denominator) ** len(rows) // covolume
+    return integers.pivots(echelon), echelon * index // denominator
 
 
 def _entering(tableaux: np.ndarray, exactly: bool) -> np.ndarray:

@@ -5,8 +5,7 @@ from math import gcd
 import numpy as np
 
 from algkron import limits
-from algkron.exact import lattices
-from algkron.exact.integers import from_flint, to_flint
+from algkron.exact import integers, lattices
 from algkron.exact.sparse import largest
 from algkron.toric.engine import Engine
 from algkron.toric.moves import Moves
@@ -34,11 +33,11 @@ def _echelon(basis: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.nda
     """Return the rows of an echelon form that have a counted pivot, and those pivots."""
     order = np.argsort(~counted, kind="stable")
     alone = np.flatnonzero(counted & ((basis != 0).sum(axis=0) == 1))
-    rows, first = np.unique(lattices.pivots(basis.T[alone]), return_index=True)
+    rows, first = np.unique(integers.pivots(basis.T[alone]), return_index=True)
     if len(rows) == len(basis):
         return basis, alone[first]
-    echelon = from_flint(to_flint(basis[:, order]).rref()[0])
-    pivots = order[lattices.pivots(echelon)]
+    echelon = integers.row_echelon(basis[:, order]).rows
+    pivots = order[integers.pivots(echelon)]
     return echelon[counted[pivots]][:, np.argsort(order)], pivots[counted[pivots]]
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from algkron.exact import lattices
+from algkron.exact import integers, lattices
 from algkron.toric.engine import Engine
 from algkron.toric.moves import Moves
 from algkron.toric.signs import Box
@@ -11,7 +11,7 @@ from algkron.toric.signs import Box
 def _units(basis: np.ndarray, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return some rows, and for each a column in which it has ±1 and all others have 0."""
     columns = np.flatnonzero(counted & (abs(basis).sum(axis=0) == 1))
-    rows, first = np.unique(lattices.pivots(basis.T[columns]), return_index=True)
+    rows, first = np.unique(integers.pivots(basis.T[columns]), return_index=True)
     return rows, columns[first]
 
 

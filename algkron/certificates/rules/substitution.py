@@ -14,11 +14,9 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from flint import nmod_mat
 
 from algkron.certificates.rules import gauge
 from algkron.errors import PoleError
-from algkron.exact import lattices
 from algkron.exact.fields import WordField
 from algkron.exact.functions import FunctionField
 from algkron.exact.modular import WORD
@@ -97,12 +95,7 @@ class Substitution:
             directions += [network.shear(*shear, point) for shear in shears]
         scalings = field.mul(field.constants(self.gradings.parameters), point)
         rows = np.vstack([gauge.as_rows(directions, len(point), field), scalings])
-        if not rows.any():
-            return []
-        echelon, rank = nmod_mat(rows.tolist(), field.prime).rref()
-        return lattices.pivots(
-            np.array([list(map(int, r)) for r in echelon.tolist()[:rank]])
-        ).tolist()
+        return field.pivots(rows)
 
 
 def _compose(

@@ -48,7 +48,7 @@ class Space:
             matrix = np.zeros((owners[-1] + 1, len(cells)), dtype=object)
             matrix[owners, places] = values
             whole = np.vstack([primitive(row) for row in matrix.tolist()])
-            echelon = integers.from_flint(integers.to_flint(whole).rref()[0])
+            echelon = integers.row_echelon(whole).rows
             owners, places = np.nonzero(echelon)
             values, (rows, columns) = echelon[owners, places], np.divmod(cells[places], order)
         values = values.astype(object)

@@ -19,8 +19,8 @@ def _graded(matrix: np.ndarray, logs: np.ndarray) -> np.ndarray:
     The equation of a small cell then has no large terms that cancel.
     """
     order = np.argsort(-logs, kind="stable")
-    scaled, _, rank = integers.to_flint(matrix[:, order]).rref()
-    echelon, basis = integers.from_flint(scaled)[:rank], np.empty((rank, len(order)))
+    echelon = integers.row_echelon(matrix[:, order]).rows
+    basis = np.empty(echelon.shape)
     basis[:, order] = echelon / abs(echelon).max(axis=1, keepdims=True)
     return basis
 

@@ -104,11 +104,11 @@ def _basic(model: Toric, alive: np.ndarray, rng: np.random.Generator) -> Iterato
 def _fundamental(matrix: np.ndarray, fitted: np.ndarray) -> Block:
     """Return a move for each cell outside a basis of full cells, which alone make up for it."""
     order = np.argsort(-fitted, kind="stable")
-    scaled, denominator, rank = integers.to_flint(matrix[:, order]).rref()
-    echelon = integers.from_flint(scaled)[:rank]
-    pivots = lattices.pivots(echelon)
+    echelon, denominator = integers.row_echelon(matrix[:, order])
+    pivots = integers.pivots(echelon)
+    rank = len(pivots)
     free = np.setdiff1d(np.arange(len(order)), pivots)
-    rows = np.column_stack([-echelon[:, free].T, np.full(len(free), int(denominator))])
+    rows = np.column_stack([-echelon[:, free].T, np.full(len(free), denominator)])
     rows = rows // np.gcd.reduce(rows, axis=1)[:, None]
     small = abs(rows).max(axis=1) < 2**20
     lengths, places, steps = _sparse(rows)

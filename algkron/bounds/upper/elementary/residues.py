@@ -1,10 +1,12 @@
-"""Linear algebra modulo one prime, and the way back to small fractions."""
+"""Linear algebra modulo one prime, paid for from a budget, and the way back to small fractions.
+
+Each price is about the microseconds that the step takes.
+"""
 
 from fractions import Fraction
 from math import lcm
 
 import numpy as np
-from flint import nmod_mat
 
 from algkron.base.budget import Budget
 from algkron.exact import modular
@@ -21,40 +23,28 @@ def product(left: np.ndarray, right: np.ndarray, budget: Budget) -> np.ndarray:
     return modular.matmul(left, right, PRIME)
 
 
-def _flint(matrix: np.ndarray, budget: Budget) -> nmod_mat:
+def _pay_to_eliminate(matrix: np.ndarray, budget: Budget) -> None:
     budget.spend(10 + matrix.size * (0.2 + min(matrix.shape) / 2000))
-    return nmod_mat(*matrix.shape, matrix.ravel().tolist(), PRIME)
 
 
 def rank(matrix: np.ndarray, budget: Budget) -> int:
     """Return the rank."""
-    return int(_flint(matrix, budget).rank())
-
-
-def _reduced(matrix: np.ndarray, budget: Budget) -> tuple[nmod_mat, list[int]]:
-    echelon, count = _flint(matrix, budget).rref()
-    pivots, column = [], 0
-    for row in range(count):
-        while not int(echelon[row, column]):
-            column += 1
-        pivots.append(column)
-    return echelon, pivots
+    _pay_to_eliminate(matrix, budget)
+    return FIELD.rank(matrix)
 
 
 def independent(rows: np.ndarray, budget: Budget) -> list[int]:
     """Return the rows that are not in the span of earlier ones."""
-    return _reduced(rows.T, budget)[1]
+    _pay_to_eliminate(rows, budget)
+    return FIELD.pivots(rows.T)
 
 
 def kernel(matrix: np.ndarray, budget: Budget) -> np.ndarray:
     """Return the reduced basis of the kernel, as rows."""
-    echelon, pivots = _reduced(matrix, budget)
-    free = sorted(set(range(matrix.shape[1])).difference(pivots))
-    budget.spend(len(free) * (len(pivots) / 2 + matrix.shape[1] / 200))
-    basis = np.zeros((len(free), matrix.shape[1]), dtype=np.int64)
-    for vector, column in zip(basis, free):
-        vector[pivots] = [-int(echelon[row, column]) % PRIME for row in range(len(pivots))]
-        vector[column] = 1
+    _pay_to_eliminate(matrix, budget)
+    basis = FIELD.kernel(matrix)
+    nullity, width = basis.shape
+    budget.spend(nullity * ((width - nullity) / 2 + width / 200))  # for reading it from FLINT
     return basis
 
 
