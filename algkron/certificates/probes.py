@@ -15,8 +15,8 @@ import numpy as np
 from algkron.certificates.rank import rank
 from algkron.certificates.rules import cuts, flattening, gauge
 from algkron.errors import TooLargeError
-from algkron.exact.fields import WordField
-from algkron.exact.modular import matmul, random_prime
+from algkron.exact.fields import random_field
+from algkron.exact.modular import matmul
 from algkron.models.additive import additive_arrays
 from algkron.models.base import BOTTLENECK, CONTAINERS, EQUIVALENT, Model
 from algkron.models.combinations import PARTS, Combination
@@ -40,7 +40,7 @@ class Probe:
 
     def __init__(self, rng: random.Random, budget: int) -> None:
         self.rng, self.budget = rng, budget
-        self.field = WordField(random_prime(rng, 31))
+        self.field = random_field(rng, 31)
         # By identity: the tables of a directed model go by that model's text.
         self._samples: dict[int, tuple[Model, np.ndarray, np.ndarray]] = {}
 

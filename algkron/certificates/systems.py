@@ -7,7 +7,6 @@ depend on the order of the unknowns and of the data.
 
 import random
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import combinations_with_replacement, product
@@ -18,11 +17,10 @@ import numpy as np
 from algkron import limits
 from algkron.certificates.rescaling import has_own_scale, rescales
 from algkron.certificates.rules.elementary import written_out
-from algkron.errors import InputError, PoleError, TooLargeError
+from algkron.errors import InputError, TooLargeError
 from algkron.exact import inputs, lattices
-from algkron.exact.fields import WordField
+from algkron.exact.fields import WordField, off_the_poles
 from algkron.exact.functions import FunctionField
-from algkron.exact.modular import random_prime
 from algkron.models.base import Model
 from algkron.models.summands import is_sum, summands
 from algkron.models.written import Written
@@ -113,12 +111,12 @@ def selected(program: Program, kept: Sequence[int]) -> Program:
 
 def random_values(model: Model, rng: random.Random) -> tuple[int, np.ndarray]:
     """Return a prime, and the coordinates at three random points modulo it, as rows."""
-    for _ in range(100):
-        field = WordField(random_prime(rng, 31))
-        with suppress(PoleError):
-            points = (field.random(rng, model.parameter_count) for _ in range(3))
-            return field.prime, np.array([model.values(field, point) for point in points])
-    raise InputError("every point that was tried is a pole of the parametrization")
+
+    def values(field: WordField) -> tuple[int, np.ndarray]:
+        points = (field.random(rng, model.parameter_count) for _ in range(3))
+        return field.prime, np.array([model.values(field, point) for point in points])
+
+    return off_the_poles(values, rng, 31)
 
 
 def support(model: Model) -> list[int]:

@@ -26,10 +26,8 @@ from algkron.counts.homotopy.monodromy import Graph, Node
 from algkron.counts.homotopy.refinement import Certified
 from algkron.counts.homotopy.tracker import Tally
 from algkron.counts.result import Count
-from algkron.errors import PoleError
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import WordField, off_the_poles
 from algkron.models.base import Model
 from algkron.programs.circuit import Circuit
 from algkron.programs.derivatives import with_jacobian
@@ -40,15 +38,13 @@ from algkron.programs.program import Program
 
 def residues(program: Program, rng: random.Random) -> tuple[WordField, np.ndarray, np.ndarray]:
     """Return a prime field, a random point, and a program's outputs there."""
-    circuit, every = Circuit(program), np.arange(len(program.outputs))
-    for _ in range(100):
-        field = WordField(random_prime(rng, PRIME_BITS))
+    circuit = Circuit(program)
+
+    def at_a_point(field: WordField) -> tuple[WordField, np.ndarray, np.ndarray]:
         point = field.random(rng, program.parameter_count)
-        try:
-            return field, point[:, 0], evaluate(circuit, field, point, every)
-        except PoleError:
-            continue
-    raise PoleError("every point that was tried is a pole of the equations")
+        return field, point[:, 0], evaluate(circuit, field, point, np.arange(len(program.outputs)))
+
+    return off_the_poles(at_a_point, rng)
 
 
 class Counter:

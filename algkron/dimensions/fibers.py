@@ -15,8 +15,7 @@ from algkron.bounds.result import Dimension
 from algkron.counts.preimages import Preimages, preimages
 from algkron.errors import PoleError
 from algkron.exact import inputs, lattices
-from algkron.exact.fields import Field, Rationals, WordField
-from algkron.exact.modular import random_prime
+from algkron.exact.fields import Field, Rationals, random_field
 from algkron.exact.sparse import primitive
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
@@ -75,7 +74,7 @@ class Identifiability(Result):
         model, rng = self.model, random.Random(self._seed)
         moving, trials = np.zeros(model.parameter_count, dtype=bool), 0
         while self.fiber_dimension and trials < 3 and not moving.all():
-            field = WordField(random_prime(rng, 31))
+            field = random_field(rng, 31)
             if (rows := self._rows(field, field.random(rng, len(moving)))) is not None:
                 moving |= field.kernel(rows)[:, : len(moving)].any(axis=0)
                 trials += 1

@@ -17,9 +17,8 @@ from algkron.certificates.rules.length import FiniteLength
 from algkron.counts.counter import Counter
 from algkron.counts.result import Count
 from algkron.errors import ConvergenceError, PoleError, TooLargeError
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import random_field
 from algkron.ideals.lengths import lengths
 from algkron.implicit.generators import IdealSearch
 from algkron.models.base import Model
@@ -50,7 +49,7 @@ class Completion:
     def _dimension(self) -> Upper | None:
         """Prove the dimension by the generators' gradients, if they have the full rank."""
         model, rng = self.model, self.search.rng
-        field = WordField(random_prime(rng, PRIME_BITS))
+        field = random_field(rng)
         point = field.random(rng, model.parameter_count)
         with suppress(PoleError):
             values = (model if model.projective else Projectivised(model)).values(field, point)
@@ -67,7 +66,7 @@ class Completion:
         rng, size = self.search.rng, self.search.closure.size
         if (bound := self._dimension() or self._dimension()) is None:
             return
-        field = WordField(random_prime(rng, PRIME_BITS))
+        field = random_field(rng)
         subspace = field.random(rng, size * self._codimension).reshape(size, -1)
         if found := lengths(self.forms, subspace, field.prime, limits.get("solutions")):
             evidence = FiniteLength(equations.as_terms(self.forms), field.prime, subspace.tolist())

@@ -15,9 +15,9 @@ from flint import nmod_poly
 
 from algkron import limits, progress
 from algkron.errors import PoleError
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import matmul, random_prime
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import random_field
+from algkron.exact.modular import matmul
 from algkron.exact.series import SeriesRing
 from algkron.models.base import Model
 from algkron.ranks.sampling import find_witness
@@ -39,7 +39,7 @@ class _Branch:
         self, model: Model, rank: int, direction: list[int] | None, rng: random.Random
     ) -> None:
         self.model, self.states = model, model.states.array()
-        self.field = field = WordField(random_prime(rng, PRIME_BITS))
+        self.field = field = random_field(rng)
         prime, count = field.prime, rank + 1
         self.projection = (
             None

@@ -12,9 +12,9 @@ from algkron import limits
 from algkron.certificates.rules.substitution import Substitution
 from algkron.errors import AlgkronError, PoleError
 from algkron.exact import integers
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime, reconstruct
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import WordField, random_field
+from algkron.exact.modular import reconstruct
 from algkron.exact.sparse import primitive
 from algkron.ideals.rings import Form
 from algkron.models.base import Model
@@ -60,7 +60,7 @@ class Interpolation:
     def points(self, number: int, count: int) -> tuple[WordField, np.ndarray]:
         """Return the prime of this number, and `count` points of the model as columns."""
         while len(self._points) <= number:
-            field = WordField(random_prime(self.rng, PRIME_BITS))
+            field = random_field(self.rng)
             if all(field.prime != used.prime for used, _ in self._points):
                 with suppress(PoleError):
                     self._points.append((field, [self._draw(field)]))

@@ -17,9 +17,8 @@ from algkron.base.typeset import Typeset, words
 from algkron.errors import AlgkronError, InputError, PoleError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
-from algkron.exact.fields import Rationals, WordField
+from algkron.exact.fields import Rationals, random_field
 from algkron.exact.growth import Growth
-from algkron.exact.modular import random_prime
 from algkron.exact.rings import Array, Ring, Symbolic
 from algkron.exact.tape import differentiate
 from algkron.models.facts import CONE, COUNT, Fact, statements
@@ -410,7 +409,7 @@ def require_defined(model: Model, nonzero: bool = False) -> None:
     rng = random.Random(repr(model))
     problem = "a denominator of the parametrization is identically zero"
     for _ in range(8):
-        field = WordField(random_prime(rng, 31))
+        field = random_field(rng, 31)
         point = field.random(rng, model.parameter_count)
         sample = None
         if model.labelled and not model.has_poles and model.size > 4096:

@@ -12,8 +12,7 @@ from algkron.certificates.rules.gauge import freedom
 from algkron.errors import PoleError
 from algkron.exact import inputs
 from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import Field, WordField
-from algkron.exact.modular import random_prime
+from algkron.exact.fields import Field, WordField, random_field
 from algkron.exact.rings import Array
 from algkron.models.base import Model
 from algkron.models.facts import GAUGE
@@ -88,7 +87,7 @@ def jacobian_rank(
     rng = inputs.generator(seed, repr(model))
     ceiling = min(model.expected + model.projective, model.parameter_count)
     if model.fact(GAUGE) and not can_scan(model):  # Only a sharp ceiling spares the scan.
-        field = WordField(random_prime(rng, PRIME_BITS))
+        field = random_field(rng)
         with suppress(PoleError):
             free = freedom(model, field, field.random(rng, model.parameter_count))
             ceiling = min(ceiling, model.parameter_count - free)
@@ -134,7 +133,7 @@ def _rank_at(model: Model, point: Any, modulus: Any, ceiling: int, rng: random.R
     field, theta = points.read(model, point, modulus)
     _require_no_pole(model, field, theta)
     # A rank modulo a prime is at most the rank over ℚ, and far cheaper.
-    quick = field if modulus is not None else WordField(random_prime(rng, PRIME_BITS))
+    quick = field if modulus is not None else random_field(rng)
     with suppress(PoleError):
         residues = quick.constants(model.read_point(point))
         if _sample_rank(model, quick, residues, ceiling, rng) == ceiling:

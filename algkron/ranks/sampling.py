@@ -8,10 +8,8 @@ from functools import partial
 import numpy as np
 
 from algkron import limits
-from algkron.errors import InputError, PoleError
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import WordField, off_the_poles
 from algkron.exact.rings import Array
 from algkron.models.base import Model
 from algkron.models.kronecker import KRONECKER
@@ -65,13 +63,7 @@ def find_witness(
     """
     limits.require("matrix", target * model.parameter_count, "the entries of the Jacobian")
     limits.require("work", target * model.footprint, "the number of operations")
-    for _ in range(100):
-        field = WordField(random_prime(rng, PRIME_BITS))
-        try:
-            return _search(model, field, cone, target, rng, thorough)
-        except PoleError:
-            continue
-    raise InputError("every point that was tried is a pole of the parametrization")
+    return off_the_poles(lambda field: _search(model, field, cone, target, rng, thorough), rng)
 
 
 def _rows(

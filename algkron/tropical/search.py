@@ -18,9 +18,9 @@ from algkron.certificates.format import Json
 from algkron.certificates.rules.slicing import Slicing
 from algkron.errors import AlgkronError, CertificateError
 from algkron.exact import inputs, lattices
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import matmul, random_prime
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import random_field
+from algkron.exact.modular import matmul
 from algkron.families.kronecker import rbm
 from algkron.models.kronecker import Kronecker
 from algkron.models.units import Unit, units
@@ -46,7 +46,7 @@ class _Search:
     def __init__(self, model: Kronecker, rng: random.Random) -> None:
         limits.require("matrix", model.size * model.parameter_count, "the entries of the matrix")
         self.model, self.rng, self.draws = model, rng, np.random.default_rng(rng.getrandbits(64))
-        self.field = WordField(random_prime(rng, PRIME_BITS))
+        self.field = random_field(rng)
         self.statistics = model.visible.matrix
         self._floats = np.clip(self.statistics, -(2**53), 2**53).astype(float)
         self.residues = self.field.constants(self.statistics)

@@ -18,9 +18,8 @@ from algkron.certificates.evidence import UpperBound
 from algkron.certificates.rules import cuts
 from algkron.certificates.rules.flattening import Flattenings, Tensor, forms, unweighted
 from algkron.errors import PoleError, TooLargeError
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import random_field
 from algkron.models.additive import additive_arrays
 from algkron.models.base import Model
 from algkron.models.network import NETWORK, Network
@@ -63,7 +62,7 @@ def _collect(
 ) -> Iterator[tuple[int, list[int], list[Any]]]:
     """Keep the candidates whose gradients help to bound the dimension by `goal`."""
     for _ in range(2):  # Rarely, a flattening drops rank at the first point.
-        field = WordField(random_prime(rng, PRIME_BITS))
+        field = random_field(rng)
         point = field.random(rng, model.parameter_count)
         try:
             coordinates = unweighted(model, cover, field, point)

@@ -13,9 +13,9 @@ import numpy as np
 
 from algkron.certificates.rules.flows import Flows
 from algkron.errors import PoleError
-from algkron.exact.echelon import PRIME_BITS, Echelon
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime, reconstruct
+from algkron.exact.echelon import Echelon
+from algkron.exact.fields import WordField, random_field
+from algkron.exact.modular import reconstruct
 from algkron.exact.sparse import primitive
 from algkron.models.base import Model
 
@@ -29,7 +29,7 @@ def search(model: Model, rng: random.Random) -> Iterator[Flows]:
     n = model.parameter_count
     if n > _MAX_PARAMETERS or model.size > _MAX_STATES:
         return
-    field = WordField(random_prime(rng, PRIME_BITS))
+    field = random_field(rng)
     solutions = field.kernel(_conditions(model, field, rng))
     point = field.random(rng, n)[:, 0]
     directions = Echelon(n, field.prime)

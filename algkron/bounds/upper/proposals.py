@@ -12,9 +12,7 @@ from algkron.bounds.upper.elementary.search import BUDGET, proposals
 from algkron.certificates import format, rules
 from algkron.certificates.evidence import ModelText, UpperBound
 from algkron.errors import TooLargeError
-from algkron.exact.echelon import PRIME_BITS
-from algkron.exact.fields import WordField
-from algkron.exact.modular import random_prime
+from algkron.exact.fields import random_field
 from algkron.models.base import BOTTLENECK, CONTAINERS, Model
 from algkron.models.combinations import PARTS
 from algkron.models.facts import GAUGE
@@ -64,7 +62,7 @@ def by_separation(task: Task) -> Proposals:
 
 def random_gauge(model: Model, rng: random.Random) -> UpperBound:
     """Return the evidence that counts a model's gauge directions at a random point."""
-    field = WordField(random_prime(rng, PRIME_BITS))
+    field = random_field(rng)
     point = field.random(rng, model.parameter_count)
     return rules.gauge.Gauge(field.prime, point[:, 0].tolist())
 
