@@ -95,6 +95,11 @@ def words(text: str, font: str = "text", strict: bool = False) -> str:
     return "".join(_IN_MATH.get(piece) or f"\\{font}{{{piece}}}" for piece in pieces)
 
 
+def counted(number: int, noun: str) -> str:
+    """Write a number of things, such as "1 table" or "1,200 tables"."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def csv_text(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
     """Write rows as CSV."""
     output = io.StringIO()
@@ -117,7 +122,7 @@ class Typeset:
 
     def _latex_lines(self) -> list[str]:
         return [
-            r"\quad " * line.startswith(" ") + words(line.strip())
+            (r"\quad " if line.startswith(" ") else "") + words(line.strip())
             for line in repr(self).splitlines()
         ]
 

@@ -83,7 +83,7 @@ class FamilyCheck(Result):
     @property
     def summary(self) -> str:
         tested = ", ".join(["the map", "its text", *self.passed])
-        skipped = f"; too large to test: {', '.join(self.skipped)}" * bool(self.skipped)
+        skipped = f"; too large to test: {', '.join(self.skipped)}" if self.skipped else ""
         return f"no fault at random points (not a proof) in {tested}{skipped}"
 
 

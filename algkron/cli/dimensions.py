@@ -30,7 +30,7 @@ def verify(file: str, table: str | None, as_json: bool, **options: Any) -> None:
         else:
             common.echo(
                 f"verified: {len(done):,} of {len(claims):,} cases"
-                + "; the rest are unfinished" * (len(done) < len(claims))
+                + ("; the rest are unfinished" if len(done) < len(claims) else "")
             )
         return
     claim = certificates.verify(file)

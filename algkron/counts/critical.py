@@ -11,6 +11,7 @@ import numpy as np
 
 from algkron.base.aliases import Integer, Matrix
 from algkron.base.results import Result
+from algkron.base.typeset import counted
 from algkron.certificates.enclosures import Enclosures, Point, enclose, precision
 from algkron.certificates.format import Json
 from algkron.counts.counter import Counter
@@ -99,13 +100,18 @@ class CriticalPoints(Result, Sequence[CriticalPoint]):
     @property
     def summary(self) -> str:
         real, positive = sum(p.is_real for p in self), sum(p.is_positive for p in self)
-        noun = "critical point" + "s" * (len(self) != 1)
-        least = "at least " * (self.special is None)
-        return f"{least}{len(self):,} {noun}, {real:,} real, {positive:,} positive (numerical)"
+        points = counted(len(self), "critical point")
+        if self.special is None:
+            points = f"at least {points}"
+        return f"{points}, {real:,} real, {positive:,} positive (numerical)"
 
     def _details(self) -> list[str]:
         cause = "the data are special" if self.special else "more may exist, for data so far apart"
-        lines = [f"{cause}: the ML degree is {self.ml_degree.value}"] * (self.special is not False)
+        lines = (
+            [f"{cause}: the ML degree is {self.ml_degree.value}"]
+            if self.special is not False
+            else []
+        )
         if self.maximum is None:
             return [*lines, "no maximum is known among the distributions"]
         where = "a positive distribution" if self.is_positive else "a distribution with zeros"

@@ -64,8 +64,8 @@ class Matroid(Result):
     def _details(self) -> list[str]:
         sizes = sorted(Counter(map(len, self.circuits)).items())
         listed = ", ".join(f"{count:,} of size {size}" for size, count in sizes)
-        doubt = f"; {len(self.unproved):,} are not proved" * bool(self.unproved)
-        return [f"circuits: {listed}{doubt}"] * bool(sizes)
+        doubt = f"; {len(self.unproved):,} are not proved" if self.unproved else ""
+        return [f"circuits: {listed}{doubt}"] if sizes else []
 
 
 def _representation(
@@ -156,5 +156,6 @@ def matroid(model: ModelLike, *, prove: bool = True, seed: Integer | None = None
         flat = tuple(x for x in range(count) if own == rank or rank_of([*rows, vectors[x]]) == own)
         if flat not in verdicts:
             verdicts[flat] = prove and prover.has_rank(flat, own)
-        unproved += [circuit] * (not verdicts[flat])
+        if not verdicts[flat]:
+            unproved.append(circuit)
     return Matroid(model, rank, bases, circuits, unproved)

@@ -15,6 +15,7 @@ import numpy as np
 
 from algkron import limits
 from algkron.base.aliases import Graph
+from algkron.base.typeset import counted
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
@@ -71,7 +72,7 @@ class _Network(Model):
 
     def _walk(self, chosen: set[int]) -> Iterator[Step]:
         spelled, keys = self.nodes.keys or range(len(self.nodes.sizes)), {0: -1}
-        where = " once each reticulation keeps one parent" * bool(self.hybrids)
+        where = " once each reticulation keeps one parent" if self.hybrids else ""
         queue = [0]
         for node in queue:
             for edge in self._incident[node]:
@@ -137,7 +138,7 @@ class _Network(Model):
 
     def _text(self) -> str:
         edges = [tuple(self.nodes.spelled(edge)) for edge in self.edges]
-        rest = f", reticulations={edges[self._plain :]}" * bool(self.hybrids)
+        rest = f", reticulations={edges[self._plain :]}" if self.hybrids else ""
         return f"group_based({edges[: self._plain]}, {self.kind!r}{rest})"
 
 
@@ -181,7 +182,7 @@ def _read_reticulations(pairs: list[list[Hashable]], nodes: Variables) -> list[E
     for child, own in parents.items():
         if len(own) != 2:
             raise InputError(
-                f"the reticulation {brief(child)} has {len(own)} parent{'s' * (len(own) > 1)}, "
+                f"the reticulation {brief(child)} has {counted(len(own), 'parent')}, "
                 f"{brief(sorted(own, key=repr))}, and needs two; its edges are (parent, child)"
             )
     ends = {(nodes.position(c, "a reticulation"), nodes.position(p, "a parent")) for p, c in pairs}

@@ -89,7 +89,9 @@ def mps(
     if ends == "open" and uniform:
         tensors, blocks = [*tensors, (n,), (2 * n,)], [*blocks, 1, 2]
     elif ends == "open":
-        tensors = [(n + i - 1,) * (i > 0) + (i,) + (n + i,) * (i < n - 1) for i in range(n)]
+        tensors = [(n + i - 1, i, n + i) for i in range(n)]
+        tensors[0] = tensors[0][1:]
+        tensors[-1] = tensors[-1][:-1]
     options = [("bond", bond, 2), ("physical", physical, 2)]
     options += [("boundary", ends, "periodic"), ("uniform", uniform, True)]  # type: ignore[list-item]
     text = "".join(f", {name}={value!r}" for name, value, usual in options if value != usual)

@@ -274,7 +274,7 @@ class Ideal(Result):
     @property
     def summary(self) -> str:
         """The counts, and how far they hold."""
-        extent = f"; complete: {self.reason}" * bool(self.reason)
+        extent = f"; complete: {self.reason}" if self.reason else ""
         extent = extent if self.complete else f"; up to degree {self.max_degree}"
         return f"Ideal with {text.tally(self.degrees, 'generator')}{extent}"
 

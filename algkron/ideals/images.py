@@ -54,7 +54,8 @@ def image(model: Model) -> list[Polynomial]:
         top, bottom = (moved(f, places, count) for f in (values[x].top, values[x].bottom))
         graph.append(coordinate * bottom - (scale * top if scaled else top))
         poles *= bottom / bottom.gcd(poles)
-    graph += [inverse * poles - 1] * (not poles.is_constant())
+    if not poles.is_constant():  # Rabinowitsch's trick keeps the denominators from vanishing.
+        graph.append(inverse * poles - 1)
     grading = [1] * (2 + n) + [max(degrees) + 1 if scaled else max(d, 1) for d in degrees]
     found = groebner.eliminate(graph, 2 + n, grading, alone=True)
     return linear + [moved(f, dict(enumerate(kept)), m) for f in found]

@@ -233,7 +233,7 @@ def markov_statements(
     own = graph.is_directed() if hasattr(graph, "is_directed") else None
     if directed is not None and own not in (None, inputs.boolean(directed, "directed")):
         raise InputError(
-            f"the graph is {'un' * (not own)}directed, and directed={directed} says not"
+            f"the graph is {'directed' if own else 'undirected'}, and directed={directed} says not"
         )
     variables, edges = read_graph(graph)
     numbered = nx.DiGraph() if own or directed else nx.Graph()

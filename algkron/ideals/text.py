@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from flint import fmpz
 
+from algkron.base import typeset
 from algkron.base.typeset import words
 from algkron.errors import InputError, brief
 from algkron.programs.names import GREEK
@@ -113,7 +114,7 @@ def _ring(names: Sequence[str], language: str, ordering: Ordering, degree: int) 
         return f"ring R = 0, ({listed}), {named};"
     weighted = "".join(f"Weights => {{{row}}}, " for row in rows) + f"GRevLex => {{{last}}}"
     named = f"{{{weighted}}}" if last else "Lex" if ordering.name == "lex" else ""
-    return f"R = QQ[{listed}{', MonomialOrder => ' * bool(named)}{named}];"
+    return f"R = QQ[{listed}, MonomialOrder => {named}];" if named else f"R = QQ[{listed}];"
 
 
 def _wrapped(line: str) -> str:
@@ -177,13 +178,13 @@ def excerpt(shown: Iterable[Terms], count: int, names: Sequence[str], latex: boo
             size = f" ({len(terms):,} terms)"
             start = polynomial(terms[:3], names, latex)
             lines.append(f"{indent}{start} + {dots}{words(size) if latex else size}")
-    return lines + [indent + dots] * (len(lines) < count)
+    return [*lines, indent + dots] if len(lines) < count else lines
 
 
 def tally(degrees: dict[int, int], noun: str) -> str:
     """Say how many things there are of each degree."""
     total = sum(degrees.values())
-    counted = f"{total:,} {noun}{'s' * (total != 1)}"
+    counted = typeset.counted(total, noun)
     if len(degrees) > 8:
         return f"{counted} of degrees {min(degrees)} to {max(degrees)}"
     parts = ", ".join(f"{n:,} of degree {degree}" for degree, n in degrees.items())

@@ -150,7 +150,9 @@ def _hypersurface(model: Model, search: IdealSearch, top: int | None) -> Ideal:
                 known = find_degree(search.closure, search.rng, runs=1)
                 search.require_feasible(min(known, top or known))
             if form := search.hypersurface(degree):
-                reason = "the model is a hypersurface" + " in its linear span" * bool(search.linear)
+                reason = "the model is a hypersurface" + (
+                    " in its linear span" if search.linear else ""
+                )
                 return _ideal(model, [*search.linear, form], reason, top)
         limits.require("degree", top or last + 1, "the degree")
     except TooLargeError as error:

@@ -55,7 +55,7 @@ def _read_point(model: Model, point: Any) -> list[int]:
     values = coordinates_of(model, point, "the point")
     if model.projective and not any(values):
         raise InputError("the zero vector is no point of projective space")
-    return primitive(values + [1] * (not is_homogeneous(model))).tolist()
+    return primitive(values + ([1] if not is_homogeneous(model) else [])).tolist()
 
 
 def by_equations(model: Model, values: list[int], rng: random.Random) -> Membership | None:

@@ -10,6 +10,7 @@ import numpy as np
 from algkron import limits
 from algkron.base.lazy import Lazy
 from algkron.base.results import Result
+from algkron.base.typeset import counted
 from algkron.marginal import data, paths
 from algkron.models.text import ModelLike
 from algkron.observations.discrete import flat_counts
@@ -57,7 +58,7 @@ class Fiber(Result, Lazy[tuple[int, ...]]):
 
     @property
     def summary(self) -> str:
-        return f"fibre of {self.size:,} table{'s' * (self.size != 1)}"
+        return f"fibre of {counted(self.size, 'table')}"
 
 
 def fiber(model: ModelLike, table: TableLike) -> Fiber:

@@ -133,7 +133,7 @@ class Facets(Result, tuple[Facet, ...]):
         shown = (
             self if len(self) <= _SHOWN else {facet.kind: facet for facet in self[::-1]}.values()
         )
-        return [*map(repr, shown), *["..."] * (len(self) > _SHOWN)]
+        return [*map(repr, shown), "..."] if len(self) > _SHOWN else list(map(repr, shown))
 
 
 def _hyperplanes(matrix: np.ndarray) -> np.ndarray:
@@ -194,7 +194,7 @@ def _classify(slack: np.ndarray, faces: tuple[Face, ...]) -> Kind:
 
 def _written(terms: list[tuple[int, str]]) -> str:
     pieces = (
-        f"{'-' if c < 0 else '+'} {f'{abs(c)} ' * (abs(c) != 1 or not t)}{t}".strip()
+        f"{'-' if c < 0 else '+'} {'' if abs(c) == 1 and t else f'{abs(c)} '}{t}".strip()
         for c, t in terms
         if c
     )

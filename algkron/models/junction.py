@@ -153,7 +153,7 @@ def _sweeps(graph: dict[int, set[int]]) -> Iterator[list[int]]:
     for _ in range(2):
         roots, order, seen = order[::-1], [], set()
         for root in roots:
-            queue = [root] * (root not in seen)
+            queue = [root] if root not in seen else []
             seen.add(root)
             for v in queue:
                 queue += (new := sorted(graph[v] - seen))

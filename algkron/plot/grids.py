@@ -93,7 +93,7 @@ def defects(sweep: Sweep | list[Row] | PathLike) -> Figure:
     )
     for (i, j), row in cells.items() if values.size <= _CELLS else ():
         if key in row:
-            mark = f"{row[key]}{'?' * (row['status'] != 'proved')}"
+            mark = str(row[key]) if row["status"] == "proved" else f"{row[key]}?"
             axes.text(
                 j,
                 i,

@@ -118,8 +118,10 @@ def _quartet(model: Model, table: np.ndarray) -> Verdict | None:
     verdict = quartets.decide(table.transpose(order))
     if verdict.parameters:
         verdict.parameters["tables"] = [verdict.parameters["tables"][k] for k in np.argsort(order)]
-    reordered = f" (with the leaves in the order {order.tolist()})" * (
-        order.tolist() != [0, 1, 2, 3]
+    reordered = (
+        f" (with the leaves in the order {order.tolist()})"
+        if order.tolist() != [0, 1, 2, 3]
+        else ""
     )
     return verdict._replace(reason=verdict.reason + reordered)
 

@@ -128,10 +128,10 @@ class Sweep(typeset.Typeset, list[Row]):
             for status, row in first.items()
         ]
         hint = "A results file keeps such cases as they are until --retry (retry=True)."
-        return notes + [hint] * bool(first.keys() - {"invalid"})
+        return notes + ([hint] if first.keys() - {"invalid"} else [])
 
     def __repr__(self) -> str:
-        more = [f"... {len(self):,} cases in all"] * (len(self) > _SHOWN)
+        more = [f"... {len(self):,} cases in all"] if len(self) > _SHOWN else []
         return "\n".join(self.lines()[: _SHOWN + 1] + more + self.notes())
 
     def _latex_lines(self) -> list[str]:
@@ -139,5 +139,5 @@ class Sweep(typeset.Typeset, list[Row]):
             " & ".join(typeset.words(str(x)) for x in row) for row in self._cells()[: _SHOWN + 1]
         )
         columns, body = "r" * len(self._cells()[0]), r" \\ ".join(rows)
-        more = [typeset.words(f"... {len(self):,} cases in all")] * (len(self) > _SHOWN)
+        more = [typeset.words(f"... {len(self):,} cases in all")] if len(self) > _SHOWN else []
         return [rf"\begin{{array}}{{{columns}}} {body} \end{{array}}", *more]

@@ -64,5 +64,6 @@ def adjacent(
             union = signs[u] | signs[v]
             if union.bit_count() <= longest and not union & union >> 1 & even:
                 spend(len(signs) // 4)
-                found += [(u, v)] * (sum(not own & ~union for own in signs) == 2)
+                if sum(not own & ~union for own in signs) == 2:
+                    found.append((u, v))
     return np.array(found, dtype=np.int64).reshape(-1, 2)

@@ -37,7 +37,7 @@ class Engine:
                 return plain(*arguments, self._budget.spend)
             except Spent:  # The input is large enough to pay for loading the kernel.
                 self._budget = Budget(0)
-        progress.report(self.stage + ": loading the kernel" * (_KERNEL not in sys.modules))
+        progress.report(self.stage + (": loading the kernel" if _KERNEL not in sys.modules else ""))
         fast = getattr(import_module(f"algkron.toric.kernel.{module}"), plain.__name__)
         with suppress(OverflowError):
             return fast(*arguments, self._report)

@@ -139,7 +139,7 @@ def interpret(x: Any, lattice: Any) -> Problem:
         factors = model.fact(KRONECKER) is not None
         raise InputError(
             f"{brief(model)} is not a toric model. "
-            + "Its factors .visible and .hidden are toric. " * factors
+            + ("Its factors .visible and .hidden are toric. " if factors else "")
             + "For the model's own equations, use implicitize"
         )
     limits.require("entries", model.size, "the number of states")

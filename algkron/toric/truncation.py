@@ -42,7 +42,9 @@ class Truncation(NamedTuple):
             ]
             if self.point is not None:
                 implied.append(sum(g * z for g, z in zip(own, self.point.tolist())))
-            rows, caps = rows + [own] * bool(implied), caps + sorted(implied)[:1]
+            if implied:
+                rows = [*rows, own]
+                caps = [*caps, min(implied)]
         gradings = inputs.integer_array(rows).reshape(len(rows), len(columns))
         return Truncation(gradings, inputs.integer_array(caps), None)
 

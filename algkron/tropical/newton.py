@@ -128,7 +128,7 @@ class NewtonPolytope(Result):
 
     @property
     def summary(self) -> str:
-        at_most = "at most " * (self.status == "bounds")
+        at_most = "at most " if self.status == "bounds" else ""
         head = f"Newton polytope of dimension {self.dimension} and degree {at_most}{self.degree}"
         return f"{head} ({self.status}); multidegree {self.multidegree}"
 

@@ -210,8 +210,9 @@ class Graph:
             places = self._arrive(targets, found.points[good], found.errors[good])
             self.tracker.tally.failed += places.count(-1)
             for (edge, side, _), place in zip(map(jobs.__getitem__, good), places):
-                edge.crossed[1 - side].update([place] * (place >= 0))
-                edge.hard[1 - side].discard(place)
+                if place >= 0:
+                    edge.crossed[1 - side].add(place)
+                    edge.hard[1 - side].discard(place)
         return [job for job, arrived in zip(jobs, found.arrived) if not arrived]
 
     def saturate(self, goal: int | None = None) -> None:

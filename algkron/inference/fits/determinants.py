@@ -230,7 +230,11 @@ def maximise(
             if found.decrement < 1e-9:
                 break
     if best is None:
-        edge = ". The covariance matrix is singular, and the estimate may not exist" * singular
+        edge = (
+            ". The covariance matrix is singular, and the estimate may not exist"
+            if singular
+            else ""
+        )
         raise ConvergenceError(
             f"the fit did not converge: it is too ill-conditioned for floats{edge}"
         )

@@ -14,6 +14,7 @@ import numpy as np
 
 from algkron import limits
 from algkron.base.aliases import Cell
+from algkron.base.typeset import counted
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.inference.fits import ascent
@@ -184,8 +185,7 @@ class LocalFit(Parameters, TableFit):
 
     @property
     def summary(self) -> str:
-        starts = f"{self.starts:,} start{'s' * (self.starts != 1)}"
-        return f"local maximum, reached by {self.reached:,} of {starts}"
+        return f"local maximum, reached by {self.reached:,} of {counted(self.starts, 'start')}"
 
     def _details(self) -> list[str]:
         lines = super()._details()

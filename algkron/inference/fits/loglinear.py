@@ -70,7 +70,7 @@ class Estimate(TableFit):
             f"{limits.magnitude(zeros)} cells are fitted as 0; "
             f"the usual count gives {limits.magnitude(usual)} df"
         )
-        return super()._details() + [note] * bool(zeros)
+        return super()._details() + ([note] if zeros else [])
 
     def _degrees_below(self, larger: Fit) -> int | None:
         """Under the smaller model the data stay on its face, so both ranks are taken there."""

@@ -14,6 +14,7 @@ import numpy as np
 
 from algkron import limits
 from algkron.base.results import Result
+from algkron.base.typeset import counted
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.exact.sparse import distinct_rows
@@ -72,15 +73,13 @@ class ExactTest(Result):
 
     @property
     def summary(self) -> str:
-        doubt = "; the fibre is not known to be connected by their moves" * (not self.connected)
+        doubt = (
+            "; the fibre is not known to be connected by their moves" if not self.connected else ""
+        )
         if self.p_value is None or self.interval is None:
             return f"undecided: the Markov chains never agreed{doubt}"
         if self.status == "exact":
-            over = (
-                ""
-                if self.tables is None
-                else f", over {self.tables:,} table{'s' * (self.tables > 1)}"
-            )
+            over = "" if self.tables is None else f", over {counted(self.tables, 'table')}"
             p = f"< {_SMALLEST}" if self.p_value < _SMALLEST else f"= {float(self.p_value):.6g}"
             return f"p {p} (exact{over})"
         kind = "independent draws" if self.method == "draws" else "tables of Markov chains"
