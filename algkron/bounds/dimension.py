@@ -23,7 +23,7 @@ from algkron.exact import inputs
 from algkron.models.base import Model
 from algkron.models.facts import CONE, GAUGE
 from algkron.models.text import ModelLike, as_model
-from algkron.models.written import LISTING
+from algkron.models.written import EXPLICIT
 from algkron.ranks import generic
 
 METHODS = ("auto", "jacobian")
@@ -171,4 +171,4 @@ def _is_small_map(model: Model) -> bool:
     """Tell whether a model is no family, and is quickly checked in plain Python."""
     if model.size * model.footprint * model.parameter_count > _SMALL:
         return False
-    return model.has_text and not model.has_defect and set(model.facts()) <= {CONE, LISTING}
+    return model.has_text and not model.has_defect and set(model.facts()) <= {CONE, EXPLICIT}

@@ -1,4 +1,8 @@
-"""Testing a family's word against its map: for `check_family`, and as a last step of `verify`."""
+"""Testing a family's word against its map: for `check_family`, and as a last step of `verify`.
+
+A proof by theorem trusts the facts that a family states about itself. Each fact has a test at a
+random point in `probes`. A test can only reject, so chance never makes a claim proved.
+"""
 
 import random
 from collections.abc import Callable

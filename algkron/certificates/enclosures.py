@@ -1,8 +1,9 @@
-"""Proving that a system has a solution next to a point, in FLINT's ball arithmetic.
+"""Proving that a system has a solution next to a point, by the interval Newton test.
 
 Let X be a box around x, and let every matrix M in an enclosure of the Jacobian of F on X be
 invertible, with x − M⁻¹F(x) in X. Then F has a zero in X, by Brouwer's theorem, and the zero is
-simple. So it moves with the data, and is there for generic data too.
+simple. So it moves with the data, and is there for generic data too. The enclosures are FLINT's
+complex balls.
 """
 
 import copy

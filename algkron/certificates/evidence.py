@@ -16,7 +16,7 @@ from algkron.certificates.format import Json, fields, require, steps
 from algkron.errors import brief
 from algkron.models.base import Model
 from algkron.models.syntax import FORMAT, upgraded
-from algkron.models.written import LISTING
+from algkron.models.written import EXPLICIT
 
 MAX_DEPTH = 200  # Real proofs nest a few levels; this keeps clear of Python's recursion limit.
 
@@ -138,6 +138,6 @@ def certificate(
     data: Json = {"format": FORMAT, "kind": kind, "model": repr(model)}
     if program is not None:
         data["program"] = program
-    elif listing := model.fact(LISTING):
-        data["program"] = steps(listing)
+    elif explicit := model.fact(EXPLICIT):
+        data["program"] = steps(explicit)
     return data | {"claim": claim, "evidence": written(evidence)}

@@ -15,7 +15,7 @@ from algkron.exact.inputs import Rational
 from algkron.exact.modular import WORD
 from algkron.exact.rings import Array
 from algkron.models.base import Model
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 from algkron.models.states import Product
 from algkron.programs.interpret import outputs
 
@@ -54,14 +54,14 @@ class _Steps:
         return [self._step("inverse", *entries), *islice(self._nodes, len(entries) - 1)]
 
 
-def steps(listing: Listing) -> Json:
+def steps(explicit: ExplicitMap) -> Json:
     """Return the field `program`."""
-    program = listing.program
+    program = explicit.program
     algebra = _Steps(program.parameter_count)
     nodes = outputs(program, algebra, range(program.parameter_count))
     return {
-        "parameters": list(listing.parameters),
-        "projective": listing.projective,
+        "parameters": list(explicit.parameters),
+        "projective": explicit.projective,
         "steps": algebra.listed,
         "outputs": nodes,
     }

@@ -22,14 +22,14 @@ from algkron.models.base import BOTTLENECK, CONTAINERS, EQUIVALENT, Model
 from algkron.models.combinations import PARTS, Combination
 from algkron.models.concentration import CONCENTRATIONS, Concentrations
 from algkron.models.directed import CONDITIONALS, Conditionals, Directed
+from algkron.models.explicit import ExplicitMap
 from algkron.models.facts import CONE, COUNT, FACTORS, GAUGE, SYMMETRIES, Directions, Fact
 from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
 from algkron.models.kronecker import COPIES, KRONECKER, Kronecker
-from algkron.models.listing import Listing
 from algkron.models.network import NETWORK, SHEARS, Network
 from algkron.models.toric import COVER, TORIC, TORUS, Cover, LogLinear, Toric
 from algkron.models.variables import components
-from algkron.models.written import LISTING, Written
+from algkron.models.written import EXPLICIT, Written
 
 _MONOMIALS = 100  # the most that are interpolated to compare two closures
 _MATRICES = 12  # rank conditions tried for one fact
@@ -299,8 +299,8 @@ def _concentrations(probe: Probe, model: Model, space: Concentrations) -> bool:
     return bool((matmul(concentration, covariance, field.prime) == np.eye(space.order)).all())
 
 
-def _listing(probe: Probe, model: Model, listing: Listing) -> bool:
-    return listing.text == repr(model) and probe.agrees(model, Written(listing))
+def _listing(probe: Probe, model: Model, explicit: ExplicitMap) -> bool:
+    return explicit.text == repr(model) and probe.agrees(model, Written(explicit))
 
 
 TESTS: dict[Fact[Any], Callable[[Probe, Model, Any], bool]] = {
@@ -317,7 +317,7 @@ TESTS: dict[Fact[Any], Callable[[Probe, Model, Any], bool]] = {
     GAUGE: _gauge,
     HIERARCHICAL: _hierarchical,
     KRONECKER: _kronecker,
-    LISTING: _listing,
+    EXPLICIT: _listing,
     MARGINS: _margins,
     NETWORK: _network,
     PARTS: _parts,

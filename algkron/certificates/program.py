@@ -9,7 +9,7 @@ from algkron.certificates.format import Json, require
 from algkron.errors import CertificateError, InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
-from algkron.models.written import LISTING
+from algkron.models.written import EXPLICIT
 from algkron.programs import source
 from algkron.programs.program import Builder
 
@@ -19,13 +19,13 @@ def check(model: Model, program: Json) -> None:
 
     Both go through one builder, which gives equal steps the same number.
     """
-    listing = model.fact(LISTING)
-    if listing is None:
+    explicit = model.fact(EXPLICIT)
+    if explicit is None:
         raise CertificateError("the certificate has a program, and its model is not one")
-    builder = Builder(len(listing.parameters))
-    found = _read(program, builder, len(listing.parameters))
-    wanted = source.replay(listing.source, listing.parameters, builder)
-    same = found == (list(listing.parameters), model.projective, wanted)
+    builder = Builder(len(explicit.parameters))
+    found = _read(program, builder, len(explicit.parameters))
+    wanted = source.replay(explicit.source, explicit.parameters, builder)
+    same = found == (list(explicit.parameters), model.projective, wanted)
     require(same, "the program is not that of the model's text")
 
 

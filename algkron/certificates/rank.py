@@ -1,11 +1,15 @@
-"""The checker's own rank modulo a prime, apart from the search's tuned elimination."""
+"""The checker's own rank modulo a prime, apart from the search's tuned elimination.
+
+A slip in `exact.echelon` would otherwise both find a false rank and confirm it. Small matrices go
+to FLINT. Large ones are halved recursively, so that the work is in exact matrix products.
+"""
 
 import numpy as np
 
 from algkron.exact.fields import WordField
 from algkron.exact.modular import matmul, remainder
 
-_FLINT_ENTRIES = 250_000
+_FLINT_ENTRIES = 250_000  # Past this, handing the entries to FLINT costs more than products do.
 
 
 def rank(matrix: np.ndarray, field: WordField) -> int:

@@ -9,7 +9,7 @@ from algkron.errors import InputError
 from algkron.models.base import Model
 from algkron.models.syntax import FORMAT, calls, syntax, unparsed
 from algkron.models.text import parse_model
-from algkron.programs.names import NAME, doubts
+from algkron.programs.names import NAME, ambiguities
 
 
 def former_meaning(model: Model, text: str, equation: str | None, format: int | None) -> str:
@@ -66,6 +66,6 @@ def _share_letters(text: str) -> bool:
         for name in names:
             others = names - {name}
             shared = any(letter.isalpha() and letter in "".join(others) for letter in name)
-            if shared and any(doubts(names, certain=others)):
+            if shared and any(ambiguities(names, certain=others)):
                 return True
     return False

@@ -1,4 +1,9 @@
-"""`critical_points`: every critical point of a likelihood for given data, and its maximum."""
+"""`critical_points`: every critical point of a likelihood for given data, and its maximum.
+
+The critical points for generic data come from the count of the ML degree. A parameter homotopy
+carries them to the given data. Paths that end at no regular point, and local ascents, supply the
+candidates for a maximum on the boundary or at a singular point.
+"""
 
 from __future__ import annotations
 
@@ -123,7 +128,8 @@ class CriticalPoints(Result, Sequence[CriticalPoint]):
 
 
 def _point(objective: Objective, image: np.ndarray, x: np.ndarray, regular: bool) -> CriticalPoint:
-    value, tolerance = objective.normalised(image), 1e-12 if regular else _NEAR
+    value = objective.normalised(image)
+    tolerance = 1e-12 if regular else _NEAR
     real = bool(abs(value.imag).max() <= tolerance * abs(value).max())
     value = objective.snapped(value.real, 0 if regular else 1e-9) if real else value
     likelihood = objective.log_likelihood(value) if real else None
@@ -152,14 +158,17 @@ def _in_many_digits(
 
 
 def _spread(objective: Objective) -> Fraction:
+    """Return the ratio of the smallest nonzero datum to the largest."""
     sizes = [abs(x) for x in objective.data if x] + [Fraction(1)]
     return min(sizes) / max(sizes)
 
 
 def _solve(found: Solutions, objective: Objective) -> tuple[Certified, np.ndarray]:
     """Return the regular critical points, and points near the limits of the other paths."""
-    graph, data = found.graph, [(x, Fraction(0)) for x in objective.data]
-    refiner, target = Refiner(graph.system, graph.rank), np.array(objective.data, dtype=float)
+    graph = found.graph
+    refiner = Refiner(graph.system, graph.rank)
+    data = [(x, Fraction(0)) for x in objective.data]
+    target = np.array(objective.data, dtype=float)
     known = limits = np.zeros((0, graph.system.n), dtype=complex)
     for arrived, near in _routes(found, target):
         inside = objective.avoids_zeros(abs(graph.image(arrived)))
@@ -189,14 +198,15 @@ def _maximum(
     best = points[0] if points and points[0].is_positive else None
     for others in (limits, climb(system, objective, rng).astype(complex)):
         found = [_point(objective, y, x[:count], False) for x, y in zip(others, image(others))]
-        for point in sorted(found, key=_rank)[:1]:
+        for point in sorted(found, key=_preference)[:1]:
             margin = _BETTER * objective.cases
-            if _rank(point)[0] < (np.inf if best is None else _rank(best)[0] - margin):
+            if _preference(point)[0] < (np.inf if best is None else _preference(best)[0] - margin):
                 best = point
     return best
 
 
-def _rank(point: CriticalPoint) -> tuple[float, bool]:
+def _preference(point: CriticalPoint) -> tuple[float, bool]:
+    """Sort distributions by falling likelihood, then other real points, then complex ones."""
     return np.inf if point.log_likelihood is None else -point.log_likelihood, not point.is_real
 
 
@@ -242,7 +252,9 @@ def critical_points(
     counter = likelihood_counter(model, gaussian, seed)
     objective, reading = read_objective(counter, data)
     count, found = count_critical(counter)
-    points, limits, certificate = [], np.zeros((0, counter.system.n), dtype=complex), None
+    points = []
+    limits = np.zeros((0, counter.system.n), dtype=complex)
+    certificate = None
     if found is not None:
         counting.require_finished(found.graph)
         if not found.finished:
@@ -258,7 +270,7 @@ def critical_points(
             certificate = counter.certificate(
                 len(points), None, counter.evidence(data_given, certified)
             )
-    points.sort(key=_rank)
+    points.sort(key=_preference)
     maximum = _maximum(counter, objective, points, limits)
     fewer = len(points) < count.value
     special = None if fewer and _spread(objective) < _LOSSY else fewer

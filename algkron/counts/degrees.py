@@ -1,4 +1,8 @@
-"""`ml_degree` and `ed_degree`: the numbers of critical points for generic data."""
+"""`ml_degree` and `ed_degree`: the numbers of critical points for generic data.
+
+Both count zeros of a gradient in the model's parameters, of the log-likelihood or of the squared
+distance. Zeros with the same image count once, and those where the map is singular not at all.
+"""
 
 from functools import partial
 

@@ -1,4 +1,9 @@
-"""`preimages`: how many parameter points, or decompositions, lie over a generic point."""
+"""`preimages`: how many parameter points, or decompositions, lie over a generic point.
+
+A rank decides whether the fibre is infinite. If it is finite, monodromy solves the equations of as
+many coordinates as the model has dimensions. That square system has further solutions, so only
+those are kept whose other coordinates agree too.
+"""
 
 import math
 import random
@@ -83,8 +88,8 @@ def _over_the_seed(graph: Graph) -> Callable[[Node, list[np.ndarray]], np.ndarra
 
     def keep(node: Node, candidates: list[np.ndarray]) -> np.ndarray:
         points = np.array([node.points[0], *candidates])
-        values, doubts = keys(points, np.full(len(points), 1e-11))
-        return points[1:][(abs(values - values[0]).max(axis=1) <= doubts + doubts[0])[1:]]
+        values, radii = keys(points, np.full(len(points), 1e-11))
+        return points[1:][(abs(values - values[0]).max(axis=1) <= radii + radii[0])[1:]]
 
     return keep
 

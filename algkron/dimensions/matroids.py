@@ -23,7 +23,7 @@ from algkron.exact import inputs, lattices
 from algkron.exact.fields import prime_field
 from algkron.exact.modular import random_prime
 from algkron.models.base import Model
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.models.written import Written
@@ -64,8 +64,8 @@ class Matroid(Result):
     def _details(self) -> list[str]:
         sizes = sorted(Counter(map(len, self.circuits)).items())
         listed = ", ".join(f"{count:,} of size {size}" for size, count in sizes)
-        doubt = f"; {len(self.unproved):,} are not proved" if self.unproved else ""
-        return [f"circuits: {listed}{doubt}"] if sizes else []
+        caveat = f"; {len(self.unproved):,} are not proved" if self.unproved else ""
+        return [f"circuits: {listed}{caveat}"] if sizes else []
 
 
 def _representation(
@@ -111,7 +111,9 @@ class _Prover:
             if self.search.budget.left > BUDGET // 50:
                 program = selected(cone_map(model), flat)
                 names = tuple(f"t{i}" for i in range(program.parameter_count))
-                return self.search.bounds(Written(Listing(program, names, False)))[1].value == rank
+                return (
+                    self.search.bounds(Written(ExplicitMap(program, names, False)))[1].value == rank
+                )
         return False
 
 

@@ -8,7 +8,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.families.expanded import Expanded, Form, exponents, monomial_count, product
 from algkron.models.base import Model
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.programs.program import Builder
@@ -50,11 +50,11 @@ def chow(n: Integer, partition: Iterable[Integer]) -> Model:
     factors: list[Form] = [{(v,): i * width + v for v in range(width)} for i in range(len(parts))]
     form = product(builder, [factor for factor, e in zip(factors, parts) for _ in range(e)])
     monomials = list(map(tuple, states.array().tolist()))
-    listing = Listing(
+    explicit = ExplicitMap(
         builder.finish([form[monomial] for monomial in monomials]),
         tuple(f"l_{i}_{v}" for i in range(len(parts)) for v in range(width)),
         True,
         states,
         tuple(f"c_{exponents(monomial, range(width))}" for monomial in monomials),
     )
-    return Expanded(listing, f"chow({width - 1}, {parts})", (width - 1) * len(parts), cone=True)
+    return Expanded(explicit, f"chow({width - 1}, {parts})", (width - 1) * len(parts), cone=True)

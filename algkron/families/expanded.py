@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import comb
 
+from algkron.models.explicit import ExplicitMap
 from algkron.models.facts import CONE, COUNT, stating
-from algkron.models.listing import Listing
-from algkron.models.written import LISTING, Written
+from algkron.models.written import EXPLICIT, Written
 from algkron.programs.program import Builder
 
 Form = dict[tuple[int, ...], int]
@@ -44,8 +44,8 @@ class Expanded(Written):
     def _count(self) -> int:
         return self.count
 
-    @stating(LISTING)
-    def _written(self) -> Listing | None:
+    @stating(EXPLICIT)
+    def _written(self) -> ExplicitMap | None:
         return None
 
     def _text(self) -> str:

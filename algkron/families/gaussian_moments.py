@@ -8,7 +8,7 @@ from algkron.base.aliases import Integer
 from algkron.exact import inputs
 from algkron.families.expanded import Expanded, exponents, monomial_count, total
 from algkron.models.base import Model
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.programs.program import Builder
@@ -56,11 +56,11 @@ def gaussian_moments(n: Integer, d: Integer) -> Model:
             terms.append(builder.multiply(scaled, lower))
         moments[i, *rest] = total(builder, terms)
     variables = range(1, n + 1)
-    listing = Listing(
+    explicit = ExplicitMap(
         builder.finish(list(moments.values())),
         (*(f"u_{i}" for i in variables), *(f"s_{i}_{j}" for i, j in pairs)),
         True,
         states,
         tuple(f"m_{exponents(letters, variables)}" for letters in moments),
     )
-    return Expanded(listing, f"gaussian_moments({n}, {d})", n + len(pairs), cone=False)
+    return Expanded(explicit, f"gaussian_moments({n}, {d})", n + len(pairs), cone=False)

@@ -9,13 +9,13 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.families.program import checked, coordinate_names
 from algkron.models.base import Model
+from algkron.models.explicit import ExplicitMap
 from algkron.models.facts import CONE, stating
-from algkron.models.listing import Listing
 from algkron.models.registry import constructor
-from algkron.models.written import LISTING, Written
+from algkron.models.written import EXPLICIT, Written
 from algkron.programs import expressions as trees
 from algkron.programs import formulas, symbolic, tokens
-from algkron.programs.names import doubts, natural_key
+from algkron.programs.names import ambiguities, natural_key
 from algkron.programs.program import Builder
 from algkron.programs.tracing import Recorder
 from algkron.programs.whole_names import names_in
@@ -34,8 +34,8 @@ class _Formulas(Written):
     def _is_cone(self) -> bool:
         return self.homogeneous
 
-    @stating(LISTING)
-    def _written(self) -> Listing | None:
+    @stating(EXPLICIT)
+    def _written(self) -> ExplicitMap | None:
         return None
 
     def _text(self) -> str:
@@ -115,7 +115,9 @@ def parametrization(
     from_graph = iter(graph.fold(leaf, trees.apply) if shared else ())
     chosen = (from_graph if shared and symbolic.is_sympy(s) else from_trees for s in sources)
     outputs = [next(values).node for values in chosen]
-    program = checked(Written(Listing(ring.builder.finish(outputs), names, scaled, None, named)))
+    program = checked(
+        Written(ExplicitMap(ring.builder.finish(outputs), names, scaled, None, named))
+    )
     if shared:
         return program
     degrees = {trees.degree(tree) for tree in read if tree != 0}
@@ -125,13 +127,13 @@ def parametrization(
         homogeneous = rescales
     texts = list(map(trees.text, read))
     text = f"parametrization({dict(zip(named, texts)) if named else texts}"
-    if list(names) != used or any(doubts(names)):
+    if list(names) != used or any(ambiguities(names)):
         text += f", parameters={list(names)}"
     text += ", projective=True" if scaled else ""
     text += ")" if homogeneous == rescales else ", equal_weights=True)"
     if len(text) > max(_SHORT, 2 * len(repr(program))) and homogeneous == rescales:
         return program
-    return _Formulas(program.listing, text, homogeneous)
+    return _Formulas(program.explicit, text, homogeneous)
 
 
 def _listed(values: Any, what: str) -> list[Any]:

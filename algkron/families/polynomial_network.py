@@ -9,7 +9,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.families.expanded import Expanded, Form, exponents, monomial_count, product, total
 from algkron.models.base import Model
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.programs.program import Builder
@@ -77,7 +77,7 @@ def polynomial_network(widths: Iterable[Integer], degree: Integer) -> Model:
         ]
         start += width * following
     rows, shapes = states.array().tolist(), enumerate(pairwise(layers), 1)
-    listing = Listing(
+    explicit = ExplicitMap(
         builder.finish([units[k][tuple(monomial)] for k, *monomial in rows]),
         tuple(f"w{k}_{i}_{j}" for k, (a, b) in shapes for i in range(b) for j in range(a)),
         False,
@@ -85,4 +85,4 @@ def polynomial_network(widths: Iterable[Integer], degree: Integer) -> Model:
         tuple(f"c{k}_{exponents(monomial, range(layers[0]))}" for k, *monomial in rows),
     )
     count = builder.parameter_count - sum(layers[1:-1])
-    return Expanded(listing, f"polynomial_network({layers}, {power})", count, cone=True)
+    return Expanded(explicit, f"polynomial_network({layers}, {power})", count, cone=True)

@@ -11,7 +11,7 @@ from algkron import limits
 from algkron.errors import AlgkronError, InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model, require_defined
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 from algkron.models.registry import constructor
 from algkron.models.states import Chosen, Product, States
 from algkron.models.variables import read_sizes, read_words
@@ -28,12 +28,12 @@ Coordinates = Values | Mapping[str, Scalar] | Mapping[tuple[int, ...], Scalar]
 
 def checked(model: Written) -> Written:
     """Return a model, once its names fit and its map is seen to be defined."""
-    listing = model.listing
-    if len(listing.coordinates or listing.program.outputs) != model.size:
+    explicit = model.explicit
+    if len(explicit.coordinates or explicit.program.outputs) != model.size:
         raise InputError(
-            f"there are {len(listing.coordinates or ())} names for {model.size} coordinates"
+            f"there are {len(explicit.coordinates or ())} names for {model.size} coordinates"
         )
-    if both := sorted(set(listing.parameters) & set(listing.coordinates or ())):
+    if both := sorted(set(explicit.parameters) & set(explicit.coordinates or ())):
         raise InputError(f"{both[0]} names both a parameter and a coordinate")
     require_defined(model)
     return model
@@ -112,7 +112,7 @@ def program(
     named = None if coordinates is None else tuple(tokens.name_list(coordinates, "the coordinates"))
     scaled = inputs.boolean(projective, "projective")
     given = " ".join(source.split())
-    return checked(Written(Listing(steps, names, scaled, cells, named, labels, name, given)))
+    return checked(Written(ExplicitMap(steps, names, scaled, cells, named, labels, name, given)))
 
 
 def _read_states(sizes: object, states: object) -> States | None:
@@ -179,8 +179,8 @@ def from_function(
     states = Product(values.shape) if values.ndim > 1 else None
     title = getattr(f, "__name__", "function").strip("<>")
     scaled = inputs.boolean(projective, "projective")
-    listing = Listing(builder.finish(outputs), names, scaled, states, named, name=title)
-    return checked(Written(listing))
+    explicit = ExplicitMap(builder.finish(outputs), names, scaled, states, named, name=title)
+    return checked(Written(explicit))
 
 
 def _read_shape(key: str, shape: object) -> tuple[int, ...]:

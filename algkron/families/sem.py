@@ -14,7 +14,7 @@ from algkron.exact import inputs
 from algkron.families.expanded import Expanded
 from algkron.families.nodes import covariance_names, indices, node_labels
 from algkron.models.base import Model
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.models.variables import Variables, collection
@@ -137,7 +137,7 @@ def sem(
     observed = tuple(labels[v] for v in seen)
     parameters = [f"l_{index[i]}_{index[j]}" for i, j in arrows]
     parameters += [f"w_{index[i]}_{index[j]}" for i, j in cells]
-    listing = Listing(
+    explicit = ExplicitMap(
         ring.builder.finish([covariance[c].node for c in combinations_with_replacement(seen, 2)]),
         tuple(name_list(parameters, "the parameters")),
         False,
@@ -153,5 +153,5 @@ def sem(
         arguments.append(f"hidden={[labels[v] for v in unseen]}")
     if numbered and not (is_counted and seen == list(range(len(seen)))):
         arguments.append("numbered=True")
-    count, poles = len(unknowns) - len(unseen), bool(listing.program.matrices)
-    return Expanded(listing, f"sem({', '.join(arguments)})", count, True, poles, observed)
+    count, poles = len(unknowns) - len(unseen), bool(explicit.program.matrices)
+    return Expanded(explicit, f"sem({', '.join(arguments)})", count, True, poles, observed)

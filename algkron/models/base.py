@@ -1,4 +1,12 @@
-"""What every model offers, and what a family must supply."""
+"""What every model offers, and what a family must supply.
+
+A model is a rational map φ from parameters to one coordinate for each state. Algebraic questions
+are about the Zariski closure of its image. A family writes φ once, in `parametrize`, for any ring.
+Values modulo a prime, the Jacobian, SymPy expressions and the straight-line program all come from
+running that one method on different rings.
+
+Whatever else a family knows about itself it states as a `Fact`, so no algorithm tests a class.
+"""
 
 import itertools
 import random
@@ -21,8 +29,8 @@ from algkron.exact.fields import Rationals, random_field
 from algkron.exact.growth import Growth
 from algkron.exact.rings import Array, Ring, Symbolic
 from algkron.exact.tape import differentiate
+from algkron.models.explicit import ExplicitMap, record
 from algkron.models.facts import CONE, COUNT, Fact, statements
-from algkron.models.listing import Listing, record
 from algkron.models.states import Chosen, Product, States
 from algkron.programs.tokens import name, name_list
 
@@ -30,7 +38,7 @@ T = TypeVar("T")
 
 Asked = dict[tuple[int, Fact[Any]], "Model"]
 
-_BATCH_ENTRIES = 2**22
+_BATCH_ENTRIES = 2**22  # ring elements that one batch of states may hold: 32 MB of residues
 _NAMED = 10**6  # A family with more parameters names them t…, which no coordinate is called.
 _serials = itertools.count(1)
 _asked: ContextVar[Asked | None] = ContextVar("asked", default=None)
@@ -170,7 +178,9 @@ class Model(Typeset, ABC):
         """The smaller of the ambient dimension and the family's count of parameters."""
         count = self.fact(COUNT)
         if count is None:
-            count = self.parameter_count - (self.projective and self.fact(CONE))
+            count = self.parameter_count
+            if self.projective and self.fact(CONE):  # One parameter is spent on the scale.
+                count -= 1
         return min(self.ambient, count)
 
     def fact(self, fact: Fact[T]) -> T:
@@ -178,7 +188,7 @@ class Model(Typeset, ABC):
         method = statements(type(self)).get(fact)
         if method is None:
             return fact.silent
-        if (asked := _asked.get()) is not None:
+        if (asked := _asked.get()) is not None:  # `verify` audits the facts that a proof used.
             asked[id(self), fact] = self
         known = self.__dict__.setdefault("_facts", {})
         if fact.name in known:
@@ -195,6 +205,7 @@ class Model(Typeset, ABC):
 
     def compute(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
         """Run `parametrize` on a ring's own arrays."""
+        # A user's class gets its mistakes explained; a family's would be our own bug.
         operators = Operators(ring, wary=not self._is_family)
         try:
             values = self.parametrize(operators, RingArray(operators, point), states)
@@ -247,10 +258,8 @@ class Model(Typeset, ABC):
     def read_point(self, point: Point) -> np.ndarray:
         """Return a user's parameter values as a column of exact numbers."""
         if isinstance(point, Mapping):
-            given, names = (
-                {name(key): value for key, value in point.items()},
-                self.parameter_names(),
-            )
+            given = {name(key): value for key, value in point.items()}
+            names = self.parameter_names()
             if unknown := sorted(given.keys() - set(names)):
                 raise InputError(f"the model has no parameter {brief(unknown[0])}")
             if missing := [label for label in names if label not in given]:
@@ -265,6 +274,7 @@ class Model(Typeset, ABC):
         return np.array(values, dtype=object).reshape(len(values), 1)
 
     def _cost(self, states: int) -> int:
+        """Count the ring operations for a batch of so many states, by a dry run."""
         ring = Growth(bounding=False)
         rows = np.array([self.states[0]] * states)
         Model.compute(self, ring, ring.unknowns(self.parameter_count), rows)
@@ -295,7 +305,7 @@ class Model(Typeset, ABC):
         count = self.parameter_count
         rows = np.empty((len(states), count + cone), dtype=point.dtype)
         start = 0
-        for batch in self.batches(states):
+        for batch in self.batches(states):  # Reverse-mode differentiation, of a batch at once.
 
             def function(tape: Ring, node: Array, batch: np.ndarray = batch) -> Array:
                 return self.compute(tape, node, batch)
@@ -312,20 +322,23 @@ class Model(Typeset, ABC):
 
     @property
     def _is_family(self) -> bool:
+        """Whether the class is built in. Only then does a checker believe its text and facts."""
         return type(self).__module__.startswith("algkron.")
 
     @cached_property
-    def _recording(self) -> Listing | None:
+    def _recording(self) -> ExplicitMap | None:
         """The map of a class from outside the package, unless it is too large to write out."""
         return self.recorded(limits.get("steps"))
 
-    def recorded(self, room: int) -> Listing | None:
+    def recorded(self, room: int) -> ExplicitMap | None:
         """Write the map out as a program, unless that takes more than `room` operations."""
-        states, count = self.states, inputs.integer(self.parameter_count, "parameter_count", 0)
+        states = self.states
+        count = inputs.integer(self.parameter_count, "parameter_count", 0)
         if not isinstance(states, States) or not states.size:
             raise InputError(f"states must be like Product((2, 3)), got {brief(states)}")
         limits.require("parameters", count, "the number of parameters")
-        shared, each = self._cost(1), self._cost(2) - self._cost(1)
+        shared = self._cost(1)
+        each = self._cost(2) - shared
         if shared + states.size * max(each, 1) > room:
             return None
         batches = states.batches(max(1, _BATCH_ENTRIES // max(each, 1)))
@@ -342,7 +355,7 @@ class Model(Typeset, ABC):
             raise InputError(f"{both[0]} names both a parameter and a coordinate")
         if not isinstance(states, Product):
             states = Chosen(states.levels, tuple(states))
-        return Listing(
+        return ExplicitMap(
             program,
             parameters,
             bool(self.projective),
@@ -411,15 +424,14 @@ def require_defined(model: Model, nonzero: bool = False) -> None:
     for _ in range(8):
         field = random_field(rng, 31)
         point = field.random(rng, model.parameter_count)
-        sample = None
-        if model.labelled and not model.has_poles and model.size > 4096:
-            sample = model.states.random(np.random.default_rng(rng.getrandbits(64)), 16)
         try:
-            found = (
-                [model.values(field, point).any()]
-                if sample is None
-                else [model.compute(field, point, batch).any() for batch in model.batches(sample)]
-            )
+            if model.labelled and not model.has_poles and model.size > 4096:  # A sample will do.
+                sample = model.states.random(np.random.default_rng(rng.getrandbits(64)), 16)
+                found = [
+                    model.compute(field, point, batch).any() for batch in model.batches(sample)
+                ]
+            else:
+                found = [model.values(field, point).any()]
         except PoleError:
             continue
         if any(found) or not (nonzero or model.projective):

@@ -8,8 +8,8 @@ from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model, require_defined
 from algkron.models.combinations import Hadamard, Join
+from algkron.models.explicit import require_short
 from algkron.models.kronecker import Kronecker
-from algkron.models.listing import require_short
 from algkron.models.registry import constructor
 from algkron.models.states import Chosen, States
 from algkron.models.text import ModelLike, as_model

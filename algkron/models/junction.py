@@ -184,12 +184,12 @@ def _eliminate(
             heapq.heappush(queue, (scores[w], w))
         steps.append((v, around))
     cliques: list[set[int]] = []
-    home: dict[int, tuple[int, int]] = {}
+    clique_of: dict[int, tuple[int, int]] = {}
     for step, (v, around) in enumerate(reversed(steps)):
-        number = max(home[w] for w in around)[1] if around else -1
+        number = max(clique_of[w] for w in around)[1] if around else -1
         if not around or cliques[number] != around:
             number = len(cliques)
             cliques.append(set(around))
         cliques[number].add(v)
-        home[v] = step, number
+        clique_of[v] = step, number
     return [tuple(sorted(clique)) for clique in cliques]

@@ -14,7 +14,7 @@ from algkron.exact.fields import WordField
 from algkron.models.base import Model
 from algkron.models.states import States
 from algkron.models.toric import TORIC, LogLinear, Toric
-from algkron.models.written import LISTING, Written
+from algkron.models.written import EXPLICIT, Written
 from algkron.programs.expressions import number_power
 from algkron.programs.interpret import Undefined, outputs
 from algkron.programs.program import Program
@@ -148,10 +148,10 @@ def as_toric(model: Model, affine: bool = False) -> Toric | None:
         return toric
     if model.size * (model.parameter_count + 1) > limits.get("entries"):
         return None
-    listing = model.fact(LISTING)
-    if listing is None and _may_be_monomial(model):
-        listing = model.recorded(limits.get("steps"))
-    terms = listing and _terms(listing.program)
+    explicit = model.fact(EXPLICIT)
+    if explicit is None and _may_be_monomial(model):
+        explicit = model.recorded(limits.get("steps"))
+    terms = explicit and _terms(explicit.program)
     if not terms or not all(coefficient for coefficient, _ in terms):
         return None
     rows = [[powers.get(i, 0) for _, powers in terms] for i in range(model.parameter_count)]

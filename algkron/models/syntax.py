@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 
 from algkron.errors import InputError, brief
-from algkron.models.listing import require_short
+from algkron.models.explicit import require_short
 
 FORMAT = 3
 """Today's format of model text, and of every file that holds some."""

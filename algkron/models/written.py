@@ -9,37 +9,37 @@ from algkron.errors import InputError, brief
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
 from algkron.models.base import Model, require_defined
+from algkron.models.explicit import ExplicitMap
 from algkron.models.facts import CONE, Fact, stating
-from algkron.models.listing import Listing
 from algkron.models.states import Product, States
 from algkron.programs import weights
 from algkron.programs.circuit import Circuit
 from algkron.programs.evaluation import evaluate
 
-LISTING: Fact[Listing | None] = Fact("LISTING", "the model's text is this program", None)
+EXPLICIT: Fact[ExplicitMap | None] = Fact("EXPLICIT", "the model's text is this program", None)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Written(Model):
     """The map that a program computes. It states only what can be read off the program."""
 
-    listing: Listing
+    explicit: ExplicitMap
 
     @cached_property
     def states(self) -> States:
-        return self.listing.states or Product((len(self.listing.program.outputs),))
+        return self.explicit.states or Product((len(self.explicit.program.outputs),))
 
     @property
     def parameter_count(self) -> int:
-        return len(self.listing.parameters)
+        return len(self.explicit.parameters)
 
     @property
     def projective(self) -> bool:
-        return self.listing.projective
+        return self.explicit.projective
 
     @property
     def labelled(self) -> bool:
-        return self.listing.states is not None
+        return self.explicit.states is not None
 
     @property
     def has_poles(self) -> bool:
@@ -51,26 +51,26 @@ class Written(Model):
 
     @property
     def variable_names(self) -> tuple[str, ...] | None:
-        return self.listing.variables
+        return self.explicit.variables
 
     @property
     def named_coordinates(self) -> tuple[str, ...] | None:
-        return self.listing.coordinates
+        return self.explicit.coordinates
 
     def parameter_names(self) -> list[str]:
-        return list(self.listing.parameters)
+        return list(self.explicit.parameters)
 
     @stating(CONE)
     def _is_cone(self) -> bool:
-        return weights.rescales(self.listing.program)
+        return weights.rescales(self.explicit.program)
 
-    @stating(LISTING)
-    def _written(self) -> Listing | None:
-        return self.listing
+    @stating(EXPLICIT)
+    def _written(self) -> ExplicitMap | None:
+        return self.explicit
 
     @cached_property
     def _circuit(self) -> Circuit:
-        return Circuit(self.listing.program)
+        return Circuit(self.explicit.program)
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
         wanted = self.states.indices(states)
@@ -80,14 +80,14 @@ class Written(Model):
         """One run gives every coordinate."""
         return evaluate(self._circuit, ring, point, np.arange(self.size))
 
-    def recorded(self, room: int) -> Listing | None:
-        return self.listing
+    def recorded(self, room: int) -> ExplicitMap | None:
+        return self.explicit
 
     def _text(self) -> str:
-        return self.listing.text
+        return self.explicit.text
 
     def _title(self) -> str:
-        return f"<program {self.listing.name!r}>" if self.listing.name else repr(self)
+        return f"<program {self.explicit.name!r}>" if self.explicit.name else repr(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,9 +145,9 @@ def adopted(model: object, role: str = "the model") -> Model:
     if model._is_family:
         return model
     if "_adopted" not in model.__dict__:
-        listing = model._recording
-        own = Unwritten(model) if listing is None else Written(listing)
-        if listing is not None:
+        explicit = model._recording
+        own = Unwritten(model) if explicit is None else Written(explicit)
+        if explicit is not None:
             require_defined(own)
         model.__dict__["_adopted"] = own
     return model.__dict__["_adopted"]

@@ -46,7 +46,7 @@ def read(
             f"is {name}(...) a function, or a product? Write a product with *"
             for name in sorted(parser.called - parser.plain - certain)
         ]
-        for question in [*questions, *names.doubts(found, certain)][:1]:
+        for question in [*questions, *names.ambiguities(found, certain)][:1]:
             raise InputError(
                 f"{question}. To keep every name as it stands, list them all in {hint}=[...]"
             )

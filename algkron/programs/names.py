@@ -39,7 +39,7 @@ def is_letter(word: str) -> bool:
     return len(word) <= 1 or word in GREEK
 
 
-def doubts(names: Collection[str], certain: Collection[str] = ()) -> Iterator[str]:
+def ambiguities(names: Collection[str], certain: Collection[str] = ()) -> Iterator[str]:
     """Yield a question for each name that a reader could take for something else.
 
     `names` are all those of one map. The `certain` ones are known to be meant as names.

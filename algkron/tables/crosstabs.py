@@ -8,7 +8,7 @@ import numpy as np
 
 from algkron.errors import InputError, brief
 from algkron.tables.labels import Column, Place, folded, is_placeholder, is_total, list_cells_once
-from algkron.tables.lists import Listing
+from algkron.tables.lists import ExplicitMap
 from algkron.tables.options import Options, lookup, named_after
 
 Heading = tuple[Any, list[Any]]
@@ -53,7 +53,7 @@ class Crosstab:
         columns = [Column.of(key, labels, options.missing) for key, labels in zip(keys, lines)]
         return columns[:depth], columns[depth:]
 
-    def cells(self, options: Options, where: Place) -> Listing:
+    def cells(self, options: Options, where: Place) -> ExplicitMap:
         """List the cells, row by row. `where` names a row."""
         side, top = self.variables(options)
         if not (list_cells_once(side) and list_cells_once(top)):
@@ -63,7 +63,7 @@ class Crosstab:
         texts = (x for row in zip(*(column.written() for column in self.body)) for x in row)
         counted = Column.of("count", texts, options.missing, self.body[0].commas)
         counted.sources = [source for column in self.body for source in column.sources]
-        return Listing(
+        return ExplicitMap(
             [column.at(rows) for column in side] + [column.at(columns) for column in top],
             counted,
             lambda cell: f"{where(cell // width)} under {brief(self.body[cell % width].name)}",

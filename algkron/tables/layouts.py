@@ -24,7 +24,7 @@ from algkron.tables.labels import (
     list_cells_once,
     number,
 )
-from algkron.tables.lists import Listing
+from algkron.tables.lists import ExplicitMap
 from algkron.tables.options import Options
 
 MANY_ROWS = 20  # Past this, labelled rows are as often cases as they are levels.
@@ -80,7 +80,7 @@ def _corner(column: Column) -> list[str]:
     return parts if len(parts) == 2 and all(parts) else []
 
 
-def read_sheet(sheet: Sheet, options: Options) -> tuple[Listing, Options]:
+def read_sheet(sheet: Sheet, options: Options) -> tuple[ExplicitMap, Options]:
     """Return the list that a sheet amounts to, and the options with what the model adds."""
     omitted = [c for c in without(sheet.columns, *sheet.stub) if str(c.name) in options.omit]
     sheet = replace(sheet, columns=without(sheet.columns, *omitted))
@@ -102,7 +102,7 @@ def read_sheet(sheet: Sheet, options: Options) -> tuple[Listing, Options]:
     # If the counts stand alone, the rows' own labels are the levels.
     variables = variables or sheet.crosstab(sheet.stub, columns).variables(options)[0]
     source = "a case a row" if counted is None else f"counts in {brief(counted.name)}"
-    return Listing(variables, counted, sheet.where, source), reading
+    return ExplicitMap(variables, counted, sheet.where, source), reading
 
 
 def _splits(sheet: Sheet) -> Iterator[tuple[list[Column], list[Column]]]:

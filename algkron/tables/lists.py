@@ -13,7 +13,7 @@ from algkron.tables.sparse import Table
 
 
 @dataclass(frozen=True)
-class Listing:
+class ExplicitMap:
     """The `variables` of each row, and its count; or None if each row is a case.
 
     `source` says what the data were. The rows of a Series, of a one-way table and of a

@@ -21,7 +21,7 @@ from algkron.tables.delimited import Row
 from algkron.tables.headers import Banner, find_banner, find_header
 from algkron.tables.labels import MISSING, Column, number
 from algkron.tables.layouts import Sheet
-from algkron.tables.lists import Listing
+from algkron.tables.lists import ExplicitMap
 from algkron.tables.options import Options
 from algkron.tables.questions import option
 from algkron.tables.sparse import Table
@@ -91,15 +91,15 @@ def read_with_names(path: files.PathLike, options: Options) -> tuple[Table, list
         if is_workbook:
             rows = workbooks.read_sheet(path, options.sheet, options.drop_missing)
             width = len(rows[0][1]) if rows else 1
-            listing, options = _read_rows(iter(rows), lambda _: "", ",", width, "row", options)
+            explicit, options = _read_rows(iter(rows), lambda _: "", ",", width, "row", options)
         else:
-            listing, options = _read_text([line + "\n" for line in text.split("\n")], options)
-        return listing.table(options), [column.name for column in listing.variables]
+            explicit, options = _read_text([line + "\n" for line in text.split("\n")], options)
+        return explicit.table(options), [column.name for column in explicit.variables]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _read_text(lines: list[str], options: Options) -> tuple[Listing, Options]:
+def _read_text(lines: list[str], options: Options) -> tuple[ExplicitMap, Options]:
     separator, width = delimited.find_separator(lines)
     if not options.says_list:
         if flat := ftables.read_ftable(lines):
@@ -117,7 +117,7 @@ def _read_rows(
     width: int,
     noun: str,
     options: Options,
-) -> tuple[Listing, Options]:
+) -> tuple[ExplicitMap, Options]:
     """Find the header, and read what is under it. `line` gives a line's text by its number."""
     sample = list(islice(rows, delimited.SAMPLE))
     if not sample:
@@ -155,7 +155,7 @@ def _read_rows(
     return layouts.read_sheet(sheet, options)
 
 
-def _under_banner(banner: Banner, sheet: Sheet, options: Options) -> tuple[Listing, Options]:
+def _under_banner(banner: Banner, sheet: Sheet, options: Options) -> tuple[ExplicitMap, Options]:
     """Read a cross-tabulation whose header has several rows."""
     side = [c for c in sheet.columns[: len(banner.side)] if c.name or c.levels]
     body = sheet.columns[len(banner.side) :]
@@ -166,7 +166,7 @@ def _under_banner(banner: Banner, sheet: Sheet, options: Options) -> tuple[Listi
     return crosstab.cells(options, sheet.where), options
 
 
-def _without_header(sheet: Sheet, options: Options) -> tuple[Listing, Options]:
+def _without_header(sheet: Sheet, options: Options) -> tuple[ExplicitMap, Options]:
     """Read a file that is all numbers as a matrix of counts, if that is stated or fits."""
     crosstab = sheet.crosstab([], sheet.columns)
     first = [number(column.labels[0]) for column in sheet.columns]

@@ -89,7 +89,7 @@ LIES = [
     ("SHEARS", "mps(3, uniform=False)", ak.tensor_network("abi,bcj,cak->ijk", 2)),
     ("CONDITIONALS", "bayesian_network([(0, 1)])", REVERSED.fact(FACTS["CONDITIONALS"])),
     ("CONCENTRATIONS", "gaussian_graphical([(0, 1), (1, 2)])", STAR.fact(FACTS["CONCENTRATIONS"])),
-    ("LISTING", "program('a*a', 'a')", ak.program("a + a", "a").listing),
+    ("EXPLICIT", "program('a*a', 'a')", ak.program("a + a", "a").explicit),
 ]
 
 

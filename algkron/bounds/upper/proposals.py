@@ -102,11 +102,11 @@ def by_elementary_rules(task: Task) -> Proposals:
     if task.budget.left <= BUDGET // 50:  # Too little is left to find anything.
         return
     with suppress(TooLargeError):
-        listing = rules.elementary.written_out(task.model)
-        task.budget.left -= 10 * len(listing.program.kinds)
-        found = proposals(listing.program, listing.projective, task.goal, task.rng, task.budget)
+        explicit = rules.elementary.written_out(task.model)
+        task.budget.left -= 10 * len(explicit.program.kinds)
+        found = proposals(explicit.program, explicit.projective, task.goal, task.rng, task.budget)
         for free, proof in found:
-            yield rules.elementary.Elementary(format.steps(listing), sorted(free), proof)
+            yield rules.elementary.Elementary(format.steps(explicit), sorted(free), proof)
 
 
 def by_flows(task: Task) -> Proposals:

@@ -15,8 +15,8 @@ from algkron.certificates.standalone import elementary_checker
 from algkron.errors import CertificateError, TooLargeError
 from algkron.models.base import Model
 from algkron.models.caching import per_object
-from algkron.models.listing import Listing
-from algkron.models.written import LISTING
+from algkron.models.explicit import ExplicitMap
+from algkron.models.written import EXPLICIT
 
 STEPS = 300_000
 """Of a program that an elementary proof is about."""
@@ -25,17 +25,17 @@ _THIRD = elementary_checker.MAX_WORK // 3  # Two are for the upper bound, and on
 
 
 @per_object(8)
-def written_out(model: Model) -> Listing:
+def written_out(model: Model) -> ExplicitMap:
     """Return a model's map as a program, or raise TooLargeError."""
-    listing = model.fact(LISTING)
-    if listing is None and model.size + model.parameter_count <= STEPS:
+    explicit = model.fact(EXPLICIT)
+    if explicit is None and model.size + model.parameter_count <= STEPS:
         with limits.set_to(steps=STEPS):
-            listing = model.recorded(room=20 * STEPS)
-    if listing is None or len(listing.program.kinds) > STEPS:
+            explicit = model.recorded(room=20 * STEPS)
+    if explicit is None or len(explicit.program.kinds) > STEPS:
         raise TooLargeError(
             f"too large: an elementary proof writes the map out, in at most {STEPS:,} steps"
         )
-    return listing
+    return explicit
 
 
 @contextmanager

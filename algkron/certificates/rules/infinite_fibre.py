@@ -11,7 +11,7 @@ from algkron.certificates.evidence import CountBounds, UpperBound
 from algkron.certificates.format import require
 from algkron.certificates.rules import elementary
 from algkron.models.base import Model
-from algkron.models.listing import Listing
+from algkron.models.explicit import ExplicitMap
 
 
 class InfiniteFibre(CountBounds, by="rank"):
@@ -25,7 +25,7 @@ class InfiniteFibre(CountBounds, by="rank"):
 
     def bounds(self, model: Model, quantity: str) -> tuple[float, None]:
         program = systems.decomposition(model)[0]
-        steps = format.steps(Listing(program, ("x",) * program.parameter_count, False))
+        steps = format.steps(ExplicitMap(program, ("x",) * program.parameter_count, False))
         rank = elementary.lower_bound(steps, elementary.rank_at(self.prime, self.point))
         require(rank > self.dimension.bound(model) + model.projective, "the fibre may be finite")
         return math.inf, None

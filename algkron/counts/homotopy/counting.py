@@ -1,4 +1,8 @@
-"""From a system to its count: monodromy proposes the solutions, and balls confirm them."""
+"""From a system to its count: monodromy proposes the solutions, and balls confirm them.
+
+The search ends when it reaches a known upper bound, when a linear section passes the trace test,
+or else when new loops have long found nothing.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -85,8 +89,8 @@ def solve(
     finished = explore(graph, goal, section)
     refiner, tried = Refiner(graph.system, graph.rank), list[Solutions]()
     sizes = [len(node.points) for node in graph.nodes]
-    # A node with more than those at home holds a new solution, or one twice. Balls tell which.
-    overfull = min(sum(size > graph.at_home for size in sizes), _EXTRA // max(graph.count, 1))
+    # A node with more than the base nodes holds a new solution, or one twice. Balls tell which.
+    overfull = min(sum(size > graph.base_count for size in sizes), _EXTRA // max(graph.count, 1))
     for k in graph.fullest()[: _NODES + overfull if finished else 1]:
         node = graph.nodes[k]
         points = wanted(node)[: graph.most + 1]
@@ -97,7 +101,7 @@ def solve(
     best = max(tried, key=lambda found: (found.count, found.finished, -len(found.node.points)))
     if goal is not None and best.count < goal == graph.count:  # Not all that was found is true.
         return solve(Graph(graph.system, graph.rank, graph.rng), None, section, wanted)
-    # Paths have failed too often for a count if some solution never came home, or to another node.
-    shared = best.count <= graph.at_home and sum(size >= best.count for size in sizes) > 1
+    # Paths have failed too often for a count unless a base node and one other have every solution.
+    shared = best.count <= graph.base_count and sum(size >= best.count for size in sizes) > 1
     agreed = best.count == goal or not graph.rank or shared
     return Solutions(graph, best.node, best.certified, best.finished and agreed)

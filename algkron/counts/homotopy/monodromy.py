@@ -1,8 +1,10 @@
-"""Finding every solution of a system from one, by moving its data around loops.
+"""The monodromy method: all solutions of a system from one, by moving its data around loops.
 
-The pairs of data and a solution form an irreducible family, so loops reach them all. Choices of
-the data are the nodes of a graph, and each edge matches the solutions at its ends. A node starts
-with a solution of its own, since the data were solved for at a random point.
+The pairs of data and a solution form an irreducible family, so the monodromy group is transitive
+and loops reach them all. Choices of the data are the nodes of a graph, and a parameter homotopy
+along each edge matches the solutions at its ends. A node starts with a solution of its own, since
+its data were solved for at a random point. A few base nodes are all joined to each other, and each
+later node closes a new loop through two of them.
 """
 
 from collections import defaultdict
@@ -18,11 +20,13 @@ from algkron.counts.homotopy.places import Place, Places
 from algkron.counts.homotopy.tracker import QUICK, Ends, Numeric, Tracker, normal
 from algkron.errors import ConvergenceError
 
-_HOME = 4  # nodes that are all joined to each other
-_COARSEST = 1e-3  # the largest doubt about a key that still tells solutions apart
+_BASE_NODES = 4  # nodes that are all joined to each other
+_COARSEST = 1e-3  # the largest error in a key that still tells solutions apart
 _STEEPEST = 1e-13  # A smaller entry of a unit normal is taken for rounding.
-_QUIET_PATHS = 600  # The search ends after about so many solutions have passed new nodes in vain,
-_QUIET_NODES = (2, 120)  # within these bounds on the number of those nodes.
+_FRUITLESS_PATHS = (
+    600  # The search ends after about so many solutions have passed new nodes in vain,
+)
+_FRUITLESS_NODES = (2, 120)  # within these bounds on the number of those nodes.
 _LATE = 4  # A late find shows that loops mix badly: so many times the nodes so far must follow it.
 _WIDE = 1  # With constants more than so many powers of ten apart, most new nodes are far away.
 _CHEAP, _DEAR = 500, 15_000  # operations for a step, past which the search is longer, or shorter
@@ -40,15 +44,15 @@ class Node:
         default_factory=lambda: defaultdict(list)
     )
 
-    def place(self, point: np.ndarray, first: complex, second: complex, doubt: float) -> int:
+    def place(self, point: np.ndarray, first: complex, second: complex, radius: float) -> int:
         """Return the number of a solution, by its two keys; add it if it is new."""
         bucket = int(first.real / (2 * _COARSEST) // 1)
         for near in (bucket, bucket - 1, bucket + 1):
             for a, b, other, number in self._keys.get(near, ()):
-                if max(abs(a - first), abs(b - second)) <= doubt + other:
+                if max(abs(a - first), abs(b - second)) <= radius + other:
                     self.repeats.append(point)
                     return number
-        self._keys[bucket].append((first, second, doubt, len(self.points)))
+        self._keys[bucket].append((first, second, radius, len(self.points)))
         self.points.append(point)
         return len(self.points) - 1
 
@@ -76,7 +80,9 @@ class Keys:
     def __init__(
         self, features: Numeric, blocks: int, sample: np.ndarray, rng: np.random.Generator
     ):
-        self._features, self._blocks, self._rng = features, blocks, rng
+        self._features = features
+        self._blocks = blocks
+        self._rng = rng
         self.noise = 1e-8
         sizes = abs(features(sample)).reshape(len(sample) * blocks, -1)
         self._units = 0.01 * np.median(sizes, axis=0) + 1e-100
@@ -85,11 +91,13 @@ class Keys:
     def _at(self, points: np.ndarray) -> np.ndarray:
         values = self._features(points).reshape(len(points), self._blocks, -1) / self._units
         sizes = abs(values) + 1e-300
+        # The arcsinh keeps a huge coordinate from drowning the others. The sum over the blocks
+        # ignores their order, and the square keeps it from ignoring more than that.
         forms = (values * (np.arcsinh(sizes) / sizes)) @ self._forms
         return (forms + forms[:, :, ::-1] ** 2 / 8).sum(axis=1)
 
     def __call__(self, points: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the keys of points that have these relative errors, and the doubt about them."""
+        """Return the keys of points that have these relative errors, and bounds on their errors."""
         shaken = points * (1 + (errors[:, None] + 1e-15) * normal(self._rng, *points.shape))
         keys = self._at(points)
         return keys, self.noise + 100 * abs(self._at(shaken) - keys).max(axis=1)
@@ -100,7 +108,9 @@ class Graph:
 
     @np.errstate(all="ignore")
     def __init__(self, system: System, rank: int, rng: np.random.Generator) -> None:
-        self.system, self.rank, self.rng = system, rank, rng
+        self.system = system
+        self.rank = rank
+        self.rng = rng
         self.tracker = Tracker(system.equations, system.n, rank)
         # The limit on work is for some twenty paths to each solution, and for its certificate.
         self.most = min(limits.get("solutions"), limits.get("work") // (20 * self.tracker.cost + 1))
@@ -116,9 +126,9 @@ class Graph:
         return max((len(node.points) for node in self.nodes), default=0)
 
     @property
-    def at_home(self) -> int:
-        """The most solutions at one of the first nodes, to which all loops lead."""
-        return max(len(node.points) for node in self.nodes[:_HOME])
+    def base_count(self) -> int:
+        """The most solutions at one of the base nodes, to which all loops lead."""
+        return max(len(node.points) for node in self.nodes[:_BASE_NODES])
 
     def fullest(self) -> list[int]:
         """Return the numbers of the nodes, those with the most solutions first."""
@@ -155,11 +165,11 @@ class Graph:
 
     def _arrive(self, numbers: Sequence[int], points: np.ndarray, errors: np.ndarray) -> list[int]:
         """File points under their nodes. One that is too inexact for that has the place −1."""
-        keys, doubts = self.keys(points, errors)
+        keys, radii = self.keys(points, errors)
         return [
-            self.nodes[number].place(point, first, second, doubt) if doubt < _COARSEST else -1
-            for number, point, (first, second), doubt in zip(
-                numbers, points, keys.tolist(), doubts.tolist()
+            self.nodes[number].place(point, first, second, radius) if radius < _COARSEST else -1
+            for number, point, (first, second), radius in zip(
+                numbers, points, keys.tolist(), radii.tolist()
             )
         ]
 
@@ -242,9 +252,9 @@ class Graph:
 
         Newton's method must find a seed again from nearby. How far off it ends is the noise.
         """
-        for number in range(_HOME):
+        for number in range(_BASE_NODES):
             self.add(range(number))
-        seeds, stay = np.array([node.points[0] for node in self.nodes]), np.arange(_HOME)
+        seeds, stay = np.array([node.points[0] for node in self.nodes]), np.arange(_BASE_NODES)
         data, ends = np.array([node.data for node in self.nodes]), np.column_stack([stay, stay])
         for shake in (1e-3, 1e-6, 0):
             shaken = seeds * (1 + shake * normal(self.rng, *seeds.shape))
@@ -259,7 +269,7 @@ class Graph:
 
         Return how many were added.
         """
-        first, second = self.rng.choice(_HOME, size=2, replace=False).tolist()
+        first, second = self.rng.choice(_BASE_NODES, size=2, replace=False).tolist()
         if not far:
             self.add([first, second])
             return 1
@@ -272,18 +282,30 @@ class Graph:
     def search(self, goal: int | None = None) -> None:
         """Go on until `goal` solutions are known, or new loops have long found nothing."""
         self.saturate(goal)
-        quiet, late, wide, cost = 0, 0, self._places.span > _WIDE, self.tracker.cost
-        effort = min(max(1.0, self._places.span / 2), 3.0) * (
-            3 if cost < _CHEAP else 0.5 if cost > _DEAR else 1
-        )
+        fruitless = 0  # nodes that were added since the last new solution
+        late = 0  # so many must be fruitless because of a late find
+        chance_of_far = 0.7 if self._places.span > _WIDE else 0.3
         while self.count <= self.most and self.count != goal:
             before = self.count
-            wanted = effort * min(_QUIET_PATHS // before, _QUIET_NODES[1])
-            if quiet >= (wanted := max(wanted, _QUIET_NODES[0], late, 4 * (self._places.span - 1))):
+            patience = max(self._patience(), late)
+            if fruitless >= patience:
                 return
-            enough = min(wanted, quiet + max(1, 100 // before))
-            while quiet < enough:
-                quiet += self._extend(far=quiet > 2 and self.rng.random() < (0.7 if wide else 0.3))
+            # Add nodes for about a hundred paths at once, so that the cores have work.
+            enough = min(patience, fruitless + max(1, 100 // before))
+            while fruitless < enough:
+                fruitless += self._extend(far=fruitless > 2 and self.rng.random() < chance_of_far)
             self.saturate(goal)
             if self.count > before:
-                quiet, late = 0, min(_LATE * len(self.nodes), _QUIET_NODES[1])
+                fruitless = 0
+                late = min(_LATE * len(self.nodes), _FRUITLESS_NODES[1])
+
+    def _patience(self) -> float:
+        """Return how many nodes in a row must bring no new solution before the search ends."""
+        span = self._places.span
+        effort = min(max(1.0, span / 2), 3.0)  # Badly scaled constants hide solutions.
+        if self.tracker.cost < _CHEAP:
+            effort *= 3
+        elif self.tracker.cost > _DEAR:
+            effort *= 0.5
+        fewest, most = _FRUITLESS_NODES
+        return max(effort * min(_FRUITLESS_PATHS // self.count, most), fewest, 4 * (span - 1))

@@ -1,4 +1,8 @@
-"""Turning solutions in floats into points that the checker's balls accept."""
+"""Turning solutions in floats into points that the checker's balls accept.
+
+Gaussian elimination with complete pivoting picks a well-conditioned slice. Newton's method then
+refines the point, at doubling precisions until the interval test of `enclosures` succeeds.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress

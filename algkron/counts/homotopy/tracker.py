@@ -1,4 +1,8 @@
-"""Running programs in floats, and tracking paths on all cores."""
+"""Running programs in floats, and tracking paths on all cores.
+
+A path follows one solution as the data move along a segment, by a predictor and Newton's corrector
+(see `kernel.tracking`). Every path gets a quick try, and the few that fail get a careful one.
+"""
 
 from concurrent.futures import wait
 from dataclasses import dataclass

@@ -19,7 +19,7 @@ _LONGEST = 4.0  # change of any coordinate in a step
 _JACOBI = range(26, 161)
 
 
-class Summit(NamedTuple):
+class LocalMaximum(NamedTuple):
     """Where a climb ended, and the mean log-likelihood there."""
 
     point: np.ndarray
@@ -93,7 +93,7 @@ def _escape(
     return None
 
 
-def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: float) -> Summit:
+def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: float) -> LocalMaximum:
     """Take damped Newton steps, with each curvature counted as downward."""
     damping = 1e-6
     for _ in range(steps):
@@ -107,7 +107,7 @@ def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: flo
             upward = axes.T[curvatures > _UPWARD][::-1][:3]
             higher = _escape(likelihood, point, value + tolerance + _rounding(value), upward)
             if higher is None:
-                return Summit(point, value, True)
+                return LocalMaximum(point, value, True)
             point = _bfgs(likelihood, higher, 100, tolerance / 100)
             continue
         while damping < 1e6 * scale:
@@ -125,10 +125,10 @@ def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: flo
         else:
             break
         point, damping = likelihood.tidy(point + step), max(damping / 8, _FLAT / 10)
-    return Summit(point, likelihood.value(point), False)
+    return LocalMaximum(point, likelihood.value(point), False)
 
 
-def climb(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: float) -> Summit:
+def climb(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: float) -> LocalMaximum:
     """Climb from a start, with at most `steps` of Newton's method."""
     if likelihood.has_em:
         point = _em(likelihood, point)
@@ -136,8 +136,8 @@ def climb(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: floa
     return newton(likelihood, point, steps, tolerance)
 
 
-def polish(likelihood: Likelihood, summit: Summit, tolerance: float) -> np.ndarray:
+def polish(likelihood: Likelihood, maximum: LocalMaximum, tolerance: float) -> np.ndarray:
     """Go on to the limit of floats, since a distribution errs by the root of the gain left."""
-    point = newton(likelihood, summit.point, 20, 1e-18).point
+    point = newton(likelihood, maximum.point, 20, 1e-18).point
     point = newton(likelihood, point, 1, 0.0).point  # Damped anew, it stays put along fibres.
-    return point if newton(likelihood, point, 1, tolerance).converged else summit.point
+    return point if newton(likelihood, point, 1, tolerance).converged else maximum.point

@@ -216,7 +216,7 @@ class LocalFit(Parameters, TableFit):
 
 def _search(
     likelihood: Likelihood, starts: int, rng: np.random.Generator, tolerance: float
-) -> list[ascent.Summit]:
+) -> list[ascent.LocalMaximum]:
     """Return where each start ends, highest first; the first is given every chance to converge."""
     ends = [
         ascent.climb(likelihood, likelihood.start(rng), _STEPS, tolerance) for _ in range(starts)

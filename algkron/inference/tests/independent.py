@@ -29,30 +29,32 @@ class _Urns:
         sizes, rows, counts = tree.model.sizes, table.cells.astype(np.int64), table.counts
         strides = [prod(sizes[v + 1 :]) if listed else 0 for v in range(len(sizes))]
         cliques, links, strata, margins, factors, places = [], [], [], [], [], []
-        homes: list[np.ndarray] = []  # for each clique, the cell of each row of the data
+        cells_of_rows: list[np.ndarray] = []  # for each clique, the cell of each row of the data
         self.means, start, linked, counted = np.full(len(rows), float(table.total)), 0, 0, 0
         for number, (clique, separator) in enumerate(zip(tree.cliques, tree.separators)):
             new = [v for v in clique if v not in separator]
-            found, home = distinct_rows(rows[:, [*separator, *new]])
+            found, cell_of_row = distinct_rows(rows[:, [*separator, *new]])
             margin = np.zeros(len(found), dtype=np.int64)
-            np.add.at(margin, home, counts)
+            np.add.at(margin, cell_of_row, counts)
             if uniform := list(tree.faces[number]) == [()]:
                 limits.require("cells", sizes[new[0]], "the levels of a uniform variable")
-                found, home = np.arange(sizes[new[0]])[:, None], rows[:, new[0]]
+                found, cell_of_row = np.arange(sizes[new[0]])[:, None], rows[:, new[0]]
                 margin = np.ones(len(found), dtype=np.int64)
             stratum = distinct_rows(found[:, : len(separator)])[1]
             firsts = np.flatnonzero(np.diff(stratum, prepend=-1))
             factors.append(margin / np.add.reduceat(margin, firsts)[stratum])
-            self.means *= factors[-1][home]
-            above = homes[tree.parents[number]] if separator else np.zeros(len(rows), dtype=int)
+            self.means *= factors[-1][cell_of_row]
+            above = (
+                cells_of_rows[tree.parents[number]] if separator else np.zeros(len(rows), dtype=int)
+            )
             links.append(np.zeros(np.ptp(above) + 1, dtype=np.int64))
-            links[-1][above - above.min()] = stratum[home]
+            links[-1][above - above.min()] = stratum[cell_of_row]
             link = linked - above.min()
             cliques.append([max(tree.parents[number], 0), counted, len(firsts), link, uniform])
             strata.append(start + firsts)
             margins.append(margin)
             places.append(found[:, len(separator) :] @ np.array([strides[v] for v in new]))
-            homes.append(start + home)
+            cells_of_rows.append(start + cell_of_row)
             start, linked, counted = (
                 start + len(found),
                 linked + len(links[-1]),

@@ -73,17 +73,17 @@ class ExactTest(Result):
 
     @property
     def summary(self) -> str:
-        doubt = (
+        caveat = (
             "; the fibre is not known to be connected by their moves" if not self.connected else ""
         )
         if self.p_value is None or self.interval is None:
-            return f"undecided: the Markov chains never agreed{doubt}"
+            return f"undecided: the Markov chains never agreed{caveat}"
         if self.status == "exact":
             over = "" if self.tables is None else f", over {counted(self.tables, 'table')}"
             p = f"< {_SMALLEST}" if self.p_value < _SMALLEST else f"= {float(self.p_value):.6g}"
             return f"p {p} (exact{over})"
         kind = "independent draws" if self.method == "draws" else "tables of Markov chains"
-        source = f"{self.draws:,} {kind}{doubt}"
+        source = f"{self.draws:,} {kind}{caveat}"
         low, high = self.interval
         if self.p_value * (self.draws + 1) < 1.5 or low == 0:
             return f"p < {high:.2g} (numerical, with 95% confidence; from {source})"

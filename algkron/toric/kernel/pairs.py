@@ -215,12 +215,15 @@ def partners(basis: Basis, terms: Terms, room: Quotients, u: int, out: np.ndarra
     for i in range(count + singles):
         v = room.good[i] if i < count else room.holders[room.singles[i - count]]
         if v >= 0:
-            degree, sweet = basis.costs[u, len(terms.weights)], sugar
+            degree, sugar_degree = basis.costs[u, len(terms.weights)], sugar
             for e in range(spans[v, 0], spans[v, 1]):
                 j = entries[e, 0]
                 excess = max(entries[e, 1] - max(own[j], 0), 0)
-                degree, sweet = degree + terms.grading[j] * excess, sweet + terms.sugar[j] * excess
-            out[end, 0] = (degree << terms.shift) + min(sweet, (1 << terms.shift) - 1)
+                degree, sugar_degree = (
+                    degree + terms.grading[j] * excess,
+                    sugar_degree + terms.sugar[j] * excess,
+                )
+            out[end, 0] = (degree << terms.shift) + min(sugar_degree, (1 << terms.shift) - 1)
             out[end, 1], end = (u << 32) + v, end + 1
     for i in range(singles):
         room.caps[room.singles[i]] = NONE

@@ -18,7 +18,7 @@ _SOURCE = re.compile(r"""\bprogram\(\s*['"]([^'"\\]*)""")
 
 
 @dataclass(frozen=True, eq=False)
-class Listing:
+class ExplicitMap:
     """All that a checker needs to know of a map. `given` is the source that was read, if any.
 
     With no `states`, the coordinates are mere columns. With no `coordinates`, they are named
