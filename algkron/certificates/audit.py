@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -74,15 +74,9 @@ class FamilyCheck(Result):
     passed: tuple[str, ...]
     skipped: tuple[str, ...]
 
-    @property
-    def value(self) -> bool:
-        """True: a failure raises."""
-        return True
+    value = True  # A failure raises.
 
-    @property
-    def status(self) -> Literal["probable"]:
-        """Tests at random points prove nothing."""
-        return "probable"
+    status = "probable"  # Tests at random points prove nothing.
 
     @property
     def summary(self) -> str:

@@ -7,7 +7,7 @@ of claim compare what they prove with what is claimed. Last, `audit` tests the f
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from algkron.base.files import PathLike
 from algkron.base.results import Result
@@ -49,10 +49,7 @@ class Claim(Result, Mapping[str, Any]):
         """The fields of the claim."""
         return dict(self._fields)
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """A claim that the checker accepts is proved."""
-        return "proved"
+    status = "proved"  # A claim that the checker accepts is proved.
 
     @property
     def summary(self) -> str:

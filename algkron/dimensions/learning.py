@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -27,10 +27,7 @@ class Threshold(Result):
     value: Fraction
     multiplicity: int
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """A threshold comes from a theorem, in exact arithmetic."""
-        return "proved"
+    status = "proved"  # A threshold comes from a theorem, in exact arithmetic.
 
     @property
     def summary(self) -> str:

@@ -49,13 +49,8 @@ class DeepBelief(Model):
     def parameter_count(self) -> int:
         return self._starts[-1]
 
-    @property
-    def depends_on_level_order(self) -> bool:
-        return False
-
-    @property
-    def counts_scale(self) -> bool:
-        return True
+    depends_on_level_order = False
+    counts_scale = True
 
     def parameter_names(self) -> list[str]:
         biases = [f"b{k}_{j}" for k, width in enumerate(self.widths) for j in range(width)]

@@ -18,9 +18,7 @@ class _FactorGraph(Network):
     def _count(self) -> int:
         return Hierarchical(self.sizes, maximal(tuple(sorted(t)) for t in self.tensors)).rank - 1
 
-    @property
-    def has_defect(self) -> bool:
-        return True
+    has_defect = True
 
 
 @constructor("factor_graph([2, 3, 2, 2], '[14][24][34]', hidden=[3])")

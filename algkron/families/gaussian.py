@@ -33,9 +33,7 @@ class Gaussian(Model):
     def states(self) -> States:
         return Multisets(((self.order, 2),))
 
-    @property
-    def projective(self) -> bool:
-        return False
+    projective = False
 
     @stating(CONE)
     def _is_cone(self) -> bool:

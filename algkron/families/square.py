@@ -47,9 +47,7 @@ class Square(Toric):
     def tied_variables(self) -> tuple[tuple[int, ...], ...]:
         return ((0, 1),)
 
-    @property
-    def depends_on_level_order(self) -> bool:
-        return False
+    depends_on_level_order = False
 
     def parameter_names(self) -> list[str]:
         levels = range(self.n)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
-from typing import Any, Literal
+from typing import Any
 
 from algkron.base.aliases import Formula
 from algkron.base.results import YesOrNo
@@ -48,10 +48,7 @@ class Vanishing(YesOrNo):
         """Whether the polynomial vanishes."""
         return self.vanishes
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """Either answer is exact."""
-        return "proved"
+    status = "proved"  # Either answer is exact.
 
     @property
     def summary(self) -> str:

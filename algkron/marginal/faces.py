@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -65,10 +65,7 @@ class FacialSet(YesOrNo):
         """Whether the maximum likelihood estimate exists."""
         return self.mle_exists
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """The face is checked in integers."""
-        return "proved"
+    status = "proved"  # The face is checked in integers.
 
     @property
     def table(self) -> Table:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
 
 import numpy as np
 
@@ -46,10 +45,7 @@ class Fiber(Result, Lazy[tuple[int, ...]]):
         """The number of tables."""
         return self.size
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """The count is exact."""
-        return "proved"
+    status = "proved"  # The count is exact.
 
     @property
     def reading(self) -> str:

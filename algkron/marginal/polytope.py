@@ -111,10 +111,7 @@ class Facets(Result, tuple[Facet, ...]):
         """The facets, as a plain tuple."""
         return tuple(self)
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """Normaliz computes in exact integers."""
-        return "proved"
+    status = "proved"  # Normaliz computes in exact integers.
 
     @property
     def counts(self) -> dict[str, int]:

@@ -12,9 +12,9 @@ import numpy as np
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
 from algkron.models.base import CONTAINERS, Model
+from algkron.models.delegation import same_as
 from algkron.models.facts import FACTORS, Fact, stating
 from algkron.models.network import NETWORK, Network, free_network
-from algkron.models.states import States
 from algkron.models.toric import COVER, Cover
 from algkron.models.variables import Face
 
@@ -45,21 +45,13 @@ class Directed(Model):
     tables: Network
     axes: tuple[tuple[Hashable, ...], ...]
 
-    @property
-    def states(self) -> States:
-        return self.tables.states
+    states = same_as("tables")
+    tied_variables = same_as("tables")
+    depends_on_level_order = same_as("tables")
 
     @property
     def variable_names(self) -> tuple[str, ...] | None:
         return self.tables.names
-
-    @property
-    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
-        return self.tables.tied_variables
-
-    @property
-    def depends_on_level_order(self) -> bool:
-        return self.tables.depends_on_level_order
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -69,9 +61,7 @@ class Directed(Model):
     def parameter_count(self) -> int:
         return self._starts[-1]
 
-    @property
-    def counts_scale(self) -> bool:
-        return True
+    counts_scale = True
 
     def parameter_names(self) -> list[str]:
         return [name for name in self.tables.parameter_names() if name.split("_")[1] != "0"]

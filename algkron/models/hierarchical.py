@@ -50,9 +50,7 @@ class Hierarchical(Toric):
     def variable_names(self) -> tuple[str, ...] | None:
         return self.names
 
-    @property
-    def depends_on_level_order(self) -> bool:
-        return False
+    depends_on_level_order = False
 
     @cached_property
     def order(self) -> int | None:

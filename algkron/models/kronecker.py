@@ -13,10 +13,10 @@ from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
 from algkron.models.base import EQUIVALENT, Model
 from algkron.models.combinations import PARTS, Hadamard
+from algkron.models.delegation import same_as
 from algkron.models.facts import CONE, COUNT, SYMMETRIES, Fact, stating
 from algkron.models.hierarchical import Hierarchical
 from algkron.models.network import free_network
-from algkron.models.states import States
 from algkron.models.toric import COVER, TORUS, Cover, LogLinear, Toric
 from algkron.models.veronese import SegreVeronese
 
@@ -37,17 +37,11 @@ class Kronecker(Model):
     visible: Toric
     hidden: Toric
 
-    @property
-    def states(self) -> States:
-        return self.visible.states
-
-    @property
-    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
-        return self.visible.tied_variables
-
-    @property
-    def depends_on_level_order(self) -> bool:
-        return self.visible.depends_on_level_order
+    states = same_as("visible")
+    tied_variables = same_as("visible")
+    depends_on_level_order = same_as("visible")
+    labelled = same_as("visible")
+    variable_names = same_as("visible")
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -105,16 +99,8 @@ class Kronecker(Model):
         return Cover(self.visible, self.hidden.distinct_columns)
 
     @property
-    def labelled(self) -> bool:
-        return self.visible.labelled
-
-    @property
     def has_poles(self) -> bool:
         return self.visible.has_poles or self.hidden.has_poles
-
-    @property
-    def variable_names(self) -> tuple[str, ...] | None:
-        return self.visible.variable_names
 
     @stating(SYMMETRIES)
     def _symmetries(self) -> Sequence[np.ndarray]:

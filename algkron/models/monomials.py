@@ -12,7 +12,7 @@ from algkron.errors import InputError, PoleError
 from algkron.exact import inputs, integers
 from algkron.exact.fields import WordField
 from algkron.models.base import Model
-from algkron.models.states import States
+from algkron.models.delegation import same_as
 from algkron.models.toric import TORIC, LogLinear, Toric
 from algkron.models.written import EXPLICIT, Written
 from algkron.programs.expressions import number_power
@@ -29,45 +29,23 @@ class _Recognised(LogLinear):
 
     source: Model | None = None
 
+    states = same_as("_own")
+    labelled = same_as("_own")
+    has_text = same_as("_own")
+    variable_names = same_as("_own")
+    named_coordinates = same_as("_own")
+    tied_variables = same_as("_own")
+    depends_on_level_order = same_as("_own")
+    coordinate_names = same_as("_own")
+
     @property
     def _own(self) -> Model:
         assert self.source is not None
         return self.source
 
-    @property
-    def states(self) -> States:
-        return self._own.states
-
-    @property
-    def labelled(self) -> bool:
-        return self._own.labelled
-
-    @property
-    def has_text(self) -> bool:
-        return self._own.has_text
-
-    @property
-    def variable_names(self) -> tuple[str, ...] | None:
-        return self._own.variable_names
-
-    @property
-    def named_coordinates(self) -> tuple[str, ...] | None:
-        return self._own.named_coordinates
-
-    @property
-    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
-        return self._own.tied_variables
-
-    @property
-    def depends_on_level_order(self) -> bool:
-        return self._own.depends_on_level_order
-
     def potentials(self) -> np.ndarray | None:
         """Only formulas say which parameters there are; a family's map may have baselines."""
         return self._matrix if isinstance(self._own, Written) else None
-
-    def coordinate_names(self) -> list[str]:
-        return self._own.coordinate_names()
 
     def terms(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return super().terms(self.states.indices(states)[:, None])

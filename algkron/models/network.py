@@ -67,13 +67,8 @@ class Network(Wiring, Model):
         observed = (tuple(i for i in group if i < self.observed) for group in groups)
         return tuple(group for group in observed if len(group) > 1)
 
-    @property
-    def depends_on_level_order(self) -> bool:
-        return False
-
-    @property
-    def has_defect(self) -> bool:
-        return False
+    depends_on_level_order = False
+    has_defect = False
 
     def parameter_names(self) -> list[str]:
         return [

@@ -11,6 +11,7 @@ from algkron.errors import InputError, brief
 from algkron.exact import inputs, integers
 from algkron.exact.arrays import Operators, RingArray
 from algkron.models.base import CONTAINERS, Model, require_defined
+from algkron.models.delegation import same_as
 from algkron.models.facts import CONE, COUNT, GAUGE, Directions, stating
 from algkron.models.hierarchical import MARGINS, Hierarchical
 from algkron.models.kronecker import Kronecker
@@ -26,42 +27,23 @@ class _Restriction(Model):
     whole: Any
     kept: tuple[State, ...]
 
+    parameter_count = same_as("whole")
+    parameter_names = same_as("whole")
+    has_poles = same_as("whole")
+    variable_names = same_as("whole")
+    tied_variables = same_as("whole")
+    depends_on_level_order = same_as("whole")
+    has_text = same_as("whole")
+
     @cached_property
     def states(self) -> States:
         return Chosen(self.whole.states.levels, self.kept)
-
-    @property
-    def parameter_count(self) -> int:
-        return self.whole.parameter_count
-
-    def parameter_names(self) -> list[str]:
-        return self.whole.parameter_names()
-
-    @property
-    def has_poles(self) -> bool:
-        return self.whole.has_poles
-
-    @property
-    def variable_names(self) -> tuple[str, ...] | None:
-        return self.whole.variable_names
-
-    @property
-    def tied_variables(self) -> tuple[tuple[int, ...], ...]:
-        return self.whole.tied_variables
-
-    @property
-    def depends_on_level_order(self) -> bool:
-        return self.whole.depends_on_level_order
 
     def _text(self) -> str:
         return f"restrict({self.whole!r}, {list(self.kept)})"
 
     def _title(self) -> str:
         return f"restrict({self.whole._title()}, {list(self.kept)})"
-
-    @property
-    def has_text(self) -> bool:
-        return self.whole.has_text
 
     @cached_property
     def named_coordinates(self) -> tuple[str, ...] | None:
@@ -94,9 +76,9 @@ class RestrictedToric(_Restriction, Toric):
 
 
 class _Restricted(_Restriction):
-    @property
-    def projective(self) -> bool:
-        return self.whole.projective
+    projective = same_as("whole")
+    counts_scale = same_as("whole")
+    has_defect = same_as("whole")
 
     @stating(CONE)
     def _is_cone(self) -> bool:
@@ -116,10 +98,6 @@ class _Restricted(_Restriction):
         cover = self.whole.fact(COVER)
         return cover and Cover(self._cut(cover.toric), cover.count)
 
-    @property
-    def counts_scale(self) -> bool:
-        return self.whole.counts_scale
-
     def _cut(self, toric: Toric) -> Toric:
         """Keep the columns at the kept positions; `toric` may label them in its own way."""
         kept = tuple(toric.states[self.whole.states.index(x)] for x in self.kept)
@@ -132,10 +110,6 @@ class _Restricted(_Restriction):
     @stating(GAUGE)
     def _gauge(self) -> Directions | None:
         return self.whole.fact(GAUGE)
-
-    @property
-    def has_defect(self) -> bool:
-        return self.whole.has_defect
 
     def expected_from(self, dimension: Callable[[Model], int]) -> int:
         return min(self.ambient, self.whole.expected_from(dimension))

@@ -174,9 +174,7 @@ class LogLinear(Toric):
     def weights(self) -> tuple[inputs.Rational, ...] | None:
         return self._weights
 
-    @property
-    def labelled(self) -> bool:
-        return False
+    labelled = False
 
     @property
     def has_poles(self) -> bool:

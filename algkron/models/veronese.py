@@ -44,9 +44,7 @@ class SegreVeronese(Toric):
         ends = accumulate(self.ds)
         return tuple(tuple(range(end - d, end)) for end, d in zip(ends, self.ds) if d > 1)
 
-    @property
-    def depends_on_level_order(self) -> bool:
-        return False
+    depends_on_level_order = False
 
     @stating(SYMMETRIES)
     def _symmetries(self) -> Sequence[np.ndarray]:

@@ -9,6 +9,7 @@ from algkron.errors import InputError, brief
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
 from algkron.models.base import Model, require_defined
+from algkron.models.delegation import same_as
 from algkron.models.explicit import ExplicitMap
 from algkron.models.facts import CONE, Fact, stating
 from algkron.models.states import Product, States
@@ -96,40 +97,16 @@ class Unwritten(Model):
 
     original: Model
 
-    @property
-    def states(self) -> States:
-        return self.original.states
+    states = same_as("original")
+    parameter_count = same_as("original")
+    projective = same_as("original")
+    labelled = same_as("original")
+    has_poles = same_as("original")
+    variable_names = same_as("original")
+    parameter_names = same_as("original")
 
-    @property
-    def parameter_count(self) -> int:
-        return self.original.parameter_count
-
-    @property
-    def projective(self) -> bool:
-        return self.original.projective
-
-    @property
-    def labelled(self) -> bool:
-        return self.original.labelled
-
-    @property
-    def has_poles(self) -> bool:
-        return self.original.has_poles
-
-    @property
-    def has_defect(self) -> bool:
-        return False
-
-    @property
-    def has_text(self) -> bool:
-        return False
-
-    @property
-    def variable_names(self) -> tuple[str, ...] | None:
-        return self.original.variable_names
-
-    def parameter_names(self) -> list[str]:
-        return self.original.parameter_names()
+    has_defect = False
+    has_text = False
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
         return RingArray(ring, Model.compute(self.original, ring.base, point.data, states))

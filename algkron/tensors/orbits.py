@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, combinations, product
 from math import prod
-from typing import Literal
 
 import numpy as np
 from flint import fmpz_poly
@@ -50,10 +49,7 @@ class Orbit(Result):
     sizes: tuple[int, ...]
     _pencil: Pencil = field()
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """The blocks come from exact ranks."""
-        return "proved"
+    status = "proved"  # The blocks come from exact ranks.
 
     @property
     def _eigenvalues(self) -> list[Partition]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -38,10 +38,7 @@ class ThresholdCode(YesOrNo):
         """Whether it is a threshold code."""
         return self.exists
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """A "no" rests on a complete enumeration, or on the SAT solver's refutation."""
-        return "proved"
+    status = "proved"  # A "no" rests on a complete enumeration, or on the SAT solver's refutation.
 
     @property
     def summary(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import permutations
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -64,10 +64,7 @@ class Separation(YesOrNo):
         """Whether it is a threshold function."""
         return self.exists
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """The weights, or the witness, are checked in integers."""
-        return "proved"
+    status = "proved"  # The weights, or the witness, are checked in integers.
 
     @property
     def summary(self) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -55,10 +54,7 @@ class Reconstruction(YesOrNo):
         """Whether some Θ reconstructs the code."""
         return self.exists
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """The search is complete, and its linear programs are checked in integers."""
-        return "proved"
+    status = "proved"  # The search is complete, and its linear programs are checked in integers.
 
     @property
     def summary(self) -> str:

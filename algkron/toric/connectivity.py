@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import sub
-from typing import Literal
 
 import numpy as np
 
@@ -38,10 +37,7 @@ class Connectivity(YesOrNo):
         """Whether the moves connect every fibre."""
         return self.connected
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """Either answer is exact."""
-        return "proved"
+    status = "proved"  # Either answer is exact.
 
     @cached_property
     def fiber(self) -> tuple[Point, ...] | None:

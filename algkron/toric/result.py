@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -55,10 +55,7 @@ class Basis(Result):
         """The moves."""
         return self.moves
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """Every step is taken, or checked, in integers."""
-        return "proved"
+    status = "proved"  # Every step is taken, or checked, in integers.
 
     @property
     def problem(self) -> Problem:

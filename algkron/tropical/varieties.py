@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement
 from math import comb, prod
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -82,10 +82,7 @@ class TropicalVariety(Result):
     _fan: Fan | None = field(default=None)
     _known: _Cones | None = field(default=None)
 
-    @property
-    def status(self) -> Literal["proved"]:
-        """Every step is taken in integers."""
-        return "proved"
+    status = "proved"  # Every step is taken in integers.
 
     @property
     def lineality(self) -> np.ndarray:
