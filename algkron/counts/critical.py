@@ -5,8 +5,6 @@ carries them to the given data. Paths that end at no regular point, and local as
 candidates for a maximum on the boundary or at a singular point.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction

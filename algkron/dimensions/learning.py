@@ -1,7 +1,5 @@
 """Real log canonical thresholds, which are the learning coefficients of singular models."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass

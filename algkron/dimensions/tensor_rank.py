@@ -1,7 +1,5 @@
 """The generic rank of a tensor format."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from algkron.base.aliases import Sizes

@@ -1,7 +1,5 @@
 """Bayesian networks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import product

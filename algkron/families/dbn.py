@@ -1,7 +1,5 @@
 """Binary deep belief networks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Factor graphs with hidden variables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from algkron.base.aliases import FacetList, Sizes, Variable

@@ -1,7 +1,5 @@
 """Gaussian models whose concentration matrices form a linear space."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass

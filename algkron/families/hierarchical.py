@@ -1,7 +1,5 @@
 """Hierarchical log-linear models and their special cases."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from math import comb
 

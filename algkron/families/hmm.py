@@ -1,7 +1,5 @@
 """Homogeneous hidden Markov models."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

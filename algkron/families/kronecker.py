@@ -1,7 +1,5 @@
 """Kronecker product models: RBMs, mixtures of toric models, and everything between."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from algkron import limits

@@ -1,7 +1,5 @@
 """Log-affine models, given by their matrix."""
 
-from __future__ import annotations
-
 from math import lcm
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The general Markov model on a tree."""
 
-from __future__ import annotations
-
 from algkron.base.aliases import Graph, Integer, Sizes
 from algkron.errors import InputError, brief
 from algkron.families.bayesian_network import from_edges, node_keys

@@ -1,7 +1,5 @@
 """Matrix product states."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Tensor networks in einsum notation."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any

@@ -1,7 +1,5 @@
 """Veronese and Segre-Veronese varieties."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from algkron import limits

@@ -1,7 +1,5 @@
 """`degree`: a volume, or sections of the model and then its equations to prove their count."""
 
-from __future__ import annotations
-
 import random
 from contextlib import suppress
 from dataclasses import dataclass

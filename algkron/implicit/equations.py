@@ -1,7 +1,5 @@
 """`implicitize`: the equations of a model, and how far they are known to be all."""
 
-from __future__ import annotations
-
 import random
 from collections import Counter
 from collections.abc import Iterable, Iterator

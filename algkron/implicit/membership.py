@@ -1,7 +1,5 @@
 """`contains`: whether a point is in a model's Zariski closure."""
 
-from __future__ import annotations
-
 import random
 from dataclasses import dataclass
 from fractions import Fraction

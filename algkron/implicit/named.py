@@ -1,7 +1,5 @@
 """Equations that have names: minors of flattenings, and Strassen's equations."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from math import comb, factorial
 

@@ -1,7 +1,5 @@
 """`newton_polytope`: of a hypersurface, from its tropicalisation or else from its equation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Checking someone else's equation."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count

@@ -4,8 +4,6 @@ A subcomplex has a face that contains the true one. A larger complex has a face 
 completing every separator of a junction tree leaves the states whose cliques' cells were seen.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import prod

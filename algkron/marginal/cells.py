@@ -4,8 +4,6 @@ A decomposable model has them in closed form. For any other, branch and bound fi
 proposes tables and multipliers, and each table and each bound is recomputed in integers.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field

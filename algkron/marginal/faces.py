@@ -1,7 +1,5 @@
 """The facial set of a table: the states that the extended estimate keeps."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress

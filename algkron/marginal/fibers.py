@@ -1,7 +1,5 @@
 """The tables that have the same margins as a given one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

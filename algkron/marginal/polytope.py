@@ -1,7 +1,5 @@
 """The marginal polytope: the convex hull of the columns of a toric model's matrix."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections import Counter

@@ -1,7 +1,5 @@
 """A model's factor graph."""
 
-from __future__ import annotations
-
 from algkron.errors import InputError, brief
 from algkron.models.base import EQUIVALENT, Model
 from algkron.models.facts import FACTORS

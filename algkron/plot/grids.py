@@ -1,7 +1,5 @@
 """Pictures that are grids of numbers: a sweep's defects, and a table's face or residuals."""
 
-from __future__ import annotations
-
 from itertools import product
 from math import prod
 from typing import Any

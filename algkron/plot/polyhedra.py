@@ -1,7 +1,5 @@
 """Newton polytopes, the closure order of orbits, and the inequalities of rbm(3, 2)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from algkron import implicit, tensors

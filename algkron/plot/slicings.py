@@ -1,7 +1,5 @@
 """Where an inference function takes each of its values."""
 
-from __future__ import annotations
-
 from itertools import combinations
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Distributions on two binary variables, in the probability tetrahedron."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import combinations
 from typing import Any

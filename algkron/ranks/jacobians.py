@@ -1,7 +1,5 @@
 """`jacobian` and `jacobian_rank`."""
 
-from __future__ import annotations
-
 import random
 from contextlib import suppress
 from typing import Any

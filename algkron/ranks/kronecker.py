@@ -4,8 +4,6 @@
 product of two short vectors.
 """
 
-from __future__ import annotations
-
 import random
 from dataclasses import dataclass
 

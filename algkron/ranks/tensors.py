@@ -1,7 +1,5 @@
 """Exact tensors: reshaping a model's point, flattening it, and the ranks of flattenings."""
 
-from __future__ import annotations
-
 from math import prod
 
 import numpy as np

@@ -1,7 +1,5 @@
 """`represents`, which hands a distribution to the criterion for its model."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field

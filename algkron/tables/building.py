@@ -1,7 +1,5 @@
 """Tables from arrays, cases and DataFrames."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal

@@ -1,7 +1,5 @@
 """Reading files as people save them."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Zonosets, and the regions of an arrangement of hyperplanes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from math import comb
 from typing import Any

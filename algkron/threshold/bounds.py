@@ -1,7 +1,5 @@
 """Published bounds on what RBMs can represent. These are formulas, not searches."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from algkron import limits

@@ -1,7 +1,5 @@
 """Linear threshold codes: the images of n threshold functions of m inputs."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Linear threshold functions. A truth table lists the values with the last input fastest."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache

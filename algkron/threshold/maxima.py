@@ -1,7 +1,5 @@
 """Modes and strong modes, and RBM distributions that have given ones."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Perfect reconstructibility: inferring up and then down returns each word."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

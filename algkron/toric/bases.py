@@ -1,7 +1,5 @@
 """The bases of a toric ideal."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Whether some moves connect every fibre."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import sub

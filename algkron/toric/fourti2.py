@@ -1,7 +1,5 @@
 """4ti2's files: a line with the numbers of rows and columns, then the integers."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence

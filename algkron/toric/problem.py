@@ -1,7 +1,5 @@
 """What a basis is asked of: a toric model, a bare matrix or a lattice."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias

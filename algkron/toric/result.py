@@ -1,7 +1,5 @@
 """A set of moves, and the ways to read it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property

@@ -1,7 +1,5 @@
 """`tropical_dimension`: the rank of a slicing, against the upper bounds on the dimension."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, field
 

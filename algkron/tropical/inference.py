@@ -1,7 +1,5 @@
 """Inference functions and the tropical morphism, in exact arithmetic."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction

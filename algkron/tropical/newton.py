@@ -1,7 +1,5 @@
 """The Newton polytope of a hypersurface, given by its tropicalisation or by its exponents."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal

@@ -1,7 +1,5 @@
 """The search for a Θ whose tropical matrix has a high rank, one hidden unit at a time."""
 
-from __future__ import annotations
-
 import math
 import random
 from collections.abc import Callable

@@ -3,8 +3,6 @@
 The scores are the corrected ones that the manual lists; the printed ones fail.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal

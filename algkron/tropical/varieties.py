@@ -1,7 +1,5 @@
 """`tropical_variety`: the weighted cones of a model with binary hidden units."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Bounds on the size of a code on mixed alphabets, in exact arithmetic."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 

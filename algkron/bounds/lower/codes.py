@@ -1,7 +1,5 @@
 """Balls, and packings and coverings by them, on mixed alphabets."""
 
-from __future__ import annotations
-
 import heapq
 import random
 from functools import cache

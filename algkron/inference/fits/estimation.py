@@ -1,7 +1,5 @@
 """`mle`, which hands each kind of model to its method."""
 
-from __future__ import annotations
-
 from algkron import limits
 from algkron.base.aliases import Integer, Matrix
 from algkron.errors import InputError

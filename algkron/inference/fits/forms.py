@@ -4,8 +4,6 @@ A mixture gets weights and normalised classes, and a decomposable class gets con
 Then EM has a closed form, and a maximum on the boundary has finite parameters.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The estimate of a Gaussian model whose concentration matrices form a linear space."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 from functools import cached_property

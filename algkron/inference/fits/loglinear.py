@@ -1,7 +1,5 @@
 """The extended maximum likelihood estimate of a toric model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial

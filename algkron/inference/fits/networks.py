@@ -1,7 +1,5 @@
 """The estimate of a Bayesian network with nothing hidden: each table holds its frequencies."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction

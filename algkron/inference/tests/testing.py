@@ -1,7 +1,5 @@
 """The conditional test of a toric model: Fisher's exact test, for any table."""
 
-from __future__ import annotations
-
 import math
 import random
 from collections.abc import Callable
