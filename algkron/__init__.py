@@ -1,10 +1,25 @@
 """Exact algebraic statistics, with certificates that anyone can recheck."""
 
 from algkron import limits, plot, tensors
-from algkron.certificates import check_family, verify
+from algkron.base.results import Bounded, Result
+from algkron.certificates import Claim, FamilyCheck, check_family, verify
 from algkron.claims.files import Verdict, check_claims
+from algkron.claims.invariants import Invariant
 from algkron.counts.preimages import preimages
-from algkron.dimensions import dimension, identifiability, matroid, tropical_dimension
+from algkron.dimensions import (
+    Count,
+    Dimension,
+    GenericRank,
+    Identifiability,
+    Matroid,
+    Preimages,
+    Threshold,
+    TropicalDimension,
+    dimension,
+    identifiability,
+    matroid,
+    tropical_dimension,
+)
 from algkron.errors import (
     AlgkronError,
     CertificateError,
@@ -40,8 +55,13 @@ from algkron.families.sem import sem
 from algkron.families.square import quasi_independence, quasi_symmetry, symmetry
 from algkron.families.tensor_network import tensor_network
 from algkron.families.veronese import segre_veronese, veronese
-from algkron.ideals import ideal, independence_ideal, markov_statements
+from algkron.ideals import Ideal, ideal, independence_ideal, markov_statements
 from algkron.implicit import (
+    Degree,
+    Membership,
+    NewtonPolytope,
+    TropicalVariety,
+    Vanishing,
     contains,
     degree,
     implicitize,
@@ -49,18 +69,56 @@ from algkron.implicit import (
     tropical_variety,
     vanishes,
 )
-from algkron.inference import compare, critical_points, ed_degree, exact_test, ml_degree, mle
-from algkron.marginal import cell_bounds, facets, facial_set, fiber
+from algkron.inference import (
+    Comparison,
+    CriticalPoints,
+    Estimate,
+    ExactTest,
+    Fit,
+    GaussianFit,
+    LocalFit,
+    NetworkFit,
+    TableFit,
+    compare,
+    critical_points,
+    ed_degree,
+    exact_test,
+    ml_degree,
+    mle,
+)
+from algkron.marginal import (
+    CellBounds,
+    FaceBounds,
+    Facets,
+    FacialSet,
+    Fiber,
+    cell_bounds,
+    facets,
+    facial_set,
+    fiber,
+)
 from algkron.models.base import Model
 from algkron.models.combinators import hadamard, join, mixture, secant
 from algkron.models.restriction import restrict
 from algkron.models.text import parse_model
 from algkron.ranks import jacobian, jacobian_rank
-from algkron.semialgebraic import represents
-from algkron.sweeps import sweep
-from algkron.tables import read_table, table
-from algkron.threshold import modes, strong_modes, threshold_code, threshold_functions
+from algkron.semialgebraic import Representation, represents
+from algkron.sweeps import Sweep, sweep
+from algkron.tables import Table, read_table, table
+from algkron.tensors import Orbit
+from algkron.threshold import (
+    ModalRBM,
+    Reconstruction,
+    Separation,
+    ThresholdCode,
+    modes,
+    strong_modes,
+    threshold_code,
+    threshold_functions,
+)
 from algkron.toric import (
+    Basis,
+    Connectivity,
     circuits,
     graver_basis,
     groebner_basis,
@@ -68,17 +126,61 @@ from algkron.toric import (
     markov_basis,
     toric_ideal,
 )
-from algkron.tropical import inference_function, tropical_matrix
+from algkron.tropical import Construction, inference_function, tropical_matrix
 
 __version__ = "0.3.0"
 
 __all__ = [
     "AlgkronError",
+    "Basis",
+    "Bounded",
+    "CellBounds",
     "CertificateError",
+    "Claim",
+    "Comparison",
+    "Connectivity",
+    "Construction",
     "ConvergenceError",
+    "Count",
+    "CriticalPoints",
+    "Degree",
+    "Dimension",
+    "Estimate",
+    "ExactTest",
+    "FaceBounds",
+    "Facets",
+    "FacialSet",
+    "FamilyCheck",
+    "Fiber",
+    "Fit",
+    "GaussianFit",
+    "GenericRank",
+    "Ideal",
+    "Identifiability",
     "InputError",
+    "Invariant",
+    "LocalFit",
+    "Matroid",
+    "Membership",
+    "ModalRBM",
     "Model",
+    "NetworkFit",
+    "NewtonPolytope",
+    "Orbit",
+    "Preimages",
+    "Reconstruction",
+    "Representation",
+    "Result",
+    "Separation",
+    "Sweep",
+    "Table",
+    "TableFit",
+    "Threshold",
+    "ThresholdCode",
     "TooLargeError",
+    "TropicalDimension",
+    "TropicalVariety",
+    "Vanishing",
     "Verdict",
     "bayesian_network",
     "cell_bounds",

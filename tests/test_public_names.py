@@ -198,3 +198,12 @@ def test_every_public_answer_is_a_result():
         "Zonoset",
     }
     assert {kind.__name__ for kind in CLASSES if not issubclass(kind, Result | Exception)} <= plain
+
+
+def test_every_type_of_result_is_in_the_package_itself():
+    kinds, queue = set(), [Result]
+    while queue:
+        kinds.add(kind := queue.pop())
+        queue += [own for own in kind.__subclasses__() if own.__module__.startswith("algkron.")]
+    missing = {kind.__name__ for kind in kinds if getattr(ak, kind.__name__, None) is not kind}
+    assert missing == {"YesOrNo"}  # It only gives a truth value, and no function returns it.
