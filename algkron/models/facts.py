@@ -2,7 +2,7 @@
 
 A family states a fact by marking a method, whose name is free, with `@stating(FACT)`. The
 method runs when the fact is first asked for. Each fact is defined beside the type of its
-value, and has a test in `algkron.certificates.audit`.
+value, and has a test in `algkron.certificates.probes`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
