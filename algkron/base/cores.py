@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
@@ -31,9 +32,12 @@ def quotas(root: Path = Path("/")) -> list[int]:
     return found
 
 
+_WORKERS = "algkron-worker"
+
+
 @cache
 def _pool(process: int, size: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(size)
+    return ThreadPoolExecutor(size, thread_name_prefix=_WORKERS)
 
 
 def threads() -> ThreadPoolExecutor:
@@ -41,3 +45,11 @@ def threads() -> ThreadPoolExecutor:
     batch; a forked process gets its own. No job on them may wait for another.
     """
     return _pool(os.getpid(), cores())
+
+
+def is_only_thread() -> bool:
+    """Tell whether no thread runs but this one and those of `threads`, which run only kernels."""
+    others = (
+        thread for thread in threading.enumerate() if thread is not threading.current_thread()
+    )
+    return all(thread.name.startswith(_WORKERS) for thread in others)

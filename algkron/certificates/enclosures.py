@@ -16,6 +16,7 @@ from typing import Any
 
 from flint import acb, acb_mat, arb, ctx, fmpq
 
+from algkron.base.cores import is_only_thread
 from algkron.certificates.evidence import Record
 from algkron.certificates.format import require
 from algkron.certificates.systems import System
@@ -106,9 +107,18 @@ class _Balls:
         )
 
 
+class _UndisturbedBalls(_Balls):
+    """With no other thread to change the precision it is set once, which is faster."""
+
+    add, subtract, multiply = operator.add, operator.sub, operator.mul  # type: ignore[assignment]
+
+    def __init__(self) -> None:
+        ctx.prec = working_bits()
+
+
 def enclose(program: Program, arguments: Iterable[acb]) -> list[acb]:
     """Enclose a program's outputs, or raise CertificateError if a denominator may be zero."""
-    return outputs(program, _Balls(), arguments)
+    return outputs(program, _UndisturbedBalls() if is_only_thread() else _Balls(), arguments)
 
 
 def minor(entries: Sequence[acb], width: int, rows: Sequence[int], free: Sequence[int]) -> acb_mat:
