@@ -13,8 +13,8 @@ import numpy as np
 from common import report, report_isolated, seconds
 
 import algkron
-from algkron.certificates.rules.elementary import written_out
 from algkron.counts.homotopy.tracker import THOROUGH, Tracker, normal
+from algkron.models.written import written_out
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "tests/reference/counts.json").read_text())
 KATSURA = 8

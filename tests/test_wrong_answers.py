@@ -15,10 +15,10 @@ from support import ROOT, needs, rational_models, run
 
 import algkron as ak
 from algkron import check_claims
-from algkron.certificates.rules import elementary
 from algkron.ideals import singular
 from algkron.implicit.generators import IdealSearch
 from algkron.models.base import Model
+from algkron.models.written import written_out
 
 FAILING = ROOT / "tests" / "failing"
 CUBIC = ["a", "a*t", "a*t^2", "a*t^3"]
@@ -172,7 +172,7 @@ def test_another_thread_may_change_the_precision():
 def test_verify_uses_nothing_that_a_search_left(monkeypatch):
     model = ak.parse_model("secant(veronese(2, 2), 2)")
     certificate = ak.dimension(model, standalone=True).certificate
-    elementary.written_out(model)
+    written_out(model)
     recorded, record = [], Model.recorded
     monkeypatch.setattr(Model, "recorded", lambda m, room: recorded.append(m) or record(m, room))
     ak.verify(certificate)

@@ -20,10 +20,11 @@ from algkron.certificates.evidence import LowerBound, UpperBound
 from algkron.certificates.rules import balls
 from algkron.certificates.rules.balls import Balls
 from algkron.certificates.rules.count import ParameterCount
-from algkron.certificates.rules.elementary import Elementary, written_out
+from algkron.certificates.rules.elementary import Elementary
 from algkron.certificates.rules.minor import Minor
 from algkron.errors import CertificateError, PoleError, TooLargeError
 from algkron.models.base import Model
+from algkron.models.written import written_out
 from algkron.ranks.sampling import find_witness
 
 _DIRECT = 1000  # Up to this dimension a Jacobian is quick, and rests on less theory than balls.

@@ -7,10 +7,10 @@ parameters that multiply a point by a number are no rescaled ones, and so are pa
 
 from contextlib import suppress
 
-from algkron.certificates.rules.elementary import written_out
 from algkron.errors import TooLargeError
 from algkron.models.base import Model
 from algkron.models.facts import CONE
+from algkron.models.written import written_out
 from algkron.programs import weights
 
 

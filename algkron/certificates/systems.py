@@ -16,14 +16,13 @@ import numpy as np
 
 from algkron import limits
 from algkron.certificates.rescaling import has_own_scale, rescales
-from algkron.certificates.rules.elementary import written_out
 from algkron.errors import InputError, TooLargeError
 from algkron.exact import inputs, lattices
 from algkron.exact.fields import WordField, off_the_poles
 from algkron.exact.functions import FunctionField
 from algkron.models.base import Model
 from algkron.models.summands import is_sum, summands
-from algkron.models.written import Written
+from algkron.models.written import Written, written_out
 from algkron.programs import weights
 from algkron.programs.derivatives import dot, pulled_back, with_jacobian
 from algkron.programs.interpret import outputs

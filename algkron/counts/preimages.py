@@ -18,7 +18,6 @@ from algkron.base.aliases import Integer, Symbol
 from algkron.certificates import systems
 from algkron.certificates.enclosures import MOST_BITS, Enclosures, enclose, precision
 from algkron.certificates.rescaling import rescales
-from algkron.certificates.rules.elementary import written_out
 from algkron.certificates.rules.floor import Nothing
 from algkron.certificates.rules.infinite_fibre import InfiniteFibre
 from algkron.counts.counter import Counter, residues
@@ -34,6 +33,7 @@ from algkron.exact.fields import WordField
 from algkron.models.base import Model
 from algkron.models.summands import is_sum, summands
 from algkron.models.text import ModelLike, as_model
+from algkron.models.written import written_out
 from algkron.programs.derivatives import with_jacobian
 from algkron.programs.program import Builder, Program
 

@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from algkron.errors import InputError, brief
+from algkron import limits
+from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
 from algkron.models.base import Model, require_defined
+from algkron.models.caching import per_object
 from algkron.models.delegation import same_as
 from algkron.models.explicit import ExplicitMap
 from algkron.models.facts import CONE, Fact, stating
@@ -18,6 +20,9 @@ from algkron.programs.circuit import Circuit
 from algkron.programs.evaluation import evaluate
 
 EXPLICIT: Fact[ExplicitMap | None] = Fact("EXPLICIT", "the model's text is this program", None)
+
+STEPS = 300_000
+"""The most steps of a map that is written out for an elementary proof, or for a count."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -128,3 +133,17 @@ def adopted(model: object, role: str = "the model") -> Model:
             require_defined(own)
         model.__dict__["_adopted"] = own
     return model.__dict__["_adopted"]
+
+
+@per_object(8)
+def written_out(model: Model) -> ExplicitMap:
+    """Return a model's map as a program, or raise TooLargeError."""
+    explicit = model.fact(EXPLICIT)
+    if explicit is None and model.size + model.parameter_count <= STEPS:
+        with limits.set_to(steps=STEPS):
+            explicit = model.recorded(room=20 * STEPS)
+    if explicit is None or len(explicit.program.kinds) > STEPS:
+        raise TooLargeError(
+            f"too large: an elementary proof writes the map out, in at most {STEPS:,} steps"
+        )
+    return explicit

@@ -19,6 +19,7 @@ from algkron.bounds.upper.elementary.relaxation import Relaxation
 from algkron.certificates import format
 from algkron.certificates.rules import elementary
 from algkron.certificates.standalone import elementary_checker as standalone
+from algkron.models.written import written_out
 
 REFERENCE = json.loads((ROOT / "tests" / "reference" / "families.json").read_text())
 CASES = REFERENCE["cases"] + REFERENCE["composed"]
@@ -92,7 +93,7 @@ def test_a_proof_passes_through_a_join():
 )
 def test_each_rule_on_its_own(method, text):
     model = ak.parse_model(text)
-    listing, truth = elementary.written_out(model), slow_dimension(model)
+    listing, truth = written_out(model), slow_dimension(model)
     relaxed = Relaxation(listing.program, model.projective, frozenset())
     proof = next(method(Cone(relaxed, np.random.default_rng(0), Budget(10**7)), truth + 1))
     evidence = elementary.Elementary(format.steps(listing), [], proof)

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 import algkron as ak
 from algkron import progress
 from algkron.certificates.enclosures import ball, enclose, precision
-from algkron.certificates.rules.elementary import written_out
 from algkron.counts.homotopy.tracker import Numeric, Tracker, normal
+from algkron.models.written import written_out
 from algkron.programs import inverse
 from algkron.programs.derivatives import pulled_back, with_jacobian
 from algkron.programs.program import Builder

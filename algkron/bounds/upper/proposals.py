@@ -19,6 +19,7 @@ from algkron.models.facts import GAUGE
 from algkron.models.kronecker import COPIES, KRONECKER
 from algkron.models.splits import separations
 from algkron.models.toric import COVER
+from algkron.models.written import written_out
 
 _FEW_STATES = 256  # up to which the elementary search looks for affine vector fields itself
 
@@ -102,7 +103,7 @@ def by_elementary_rules(task: Task) -> Proposals:
     if task.budget.left <= BUDGET // 50:  # Too little is left to find anything.
         return
     with suppress(TooLargeError):
-        explicit = rules.elementary.written_out(task.model)
+        explicit = written_out(task.model)
         task.budget.left -= 10 * len(explicit.program.kinds)
         found = proposals(explicit.program, explicit.projective, task.goal, task.rng, task.budget)
         for free, proof in found:

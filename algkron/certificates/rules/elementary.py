@@ -7,35 +7,15 @@ program. This file ties that program to the model, and calls the checker.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from algkron import limits
 from algkron.certificates import format, program
 from algkron.certificates.evidence import UpperBound
 from algkron.certificates.format import Json, require
 from algkron.certificates.standalone import elementary_checker
 from algkron.errors import CertificateError, TooLargeError
 from algkron.models.base import Model
-from algkron.models.caching import per_object
-from algkron.models.explicit import ExplicitMap
-from algkron.models.written import EXPLICIT
-
-STEPS = 300_000
-"""Of a program that an elementary proof is about."""
+from algkron.models.written import written_out
 
 _THIRD = elementary_checker.MAX_WORK // 3  # Two are for the upper bound, and one for the lower.
-
-
-@per_object(8)
-def written_out(model: Model) -> ExplicitMap:
-    """Return a model's map as a program, or raise TooLargeError."""
-    explicit = model.fact(EXPLICIT)
-    if explicit is None and model.size + model.parameter_count <= STEPS:
-        with limits.set_to(steps=STEPS):
-            explicit = model.recorded(room=20 * STEPS)
-    if explicit is None or len(explicit.program.kinds) > STEPS:
-        raise TooLargeError(
-            f"too large: an elementary proof writes the map out, in at most {STEPS:,} steps"
-        )
-    return explicit
 
 
 @contextmanager
