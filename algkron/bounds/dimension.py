@@ -121,7 +121,10 @@ def _assessed(
         if lower.value < upper.value:
             return lower, "probable", estimate.error_bound, ""
     if lower.value > upper.value:
-        raise AssertionError(f"the bounds for {model.title} cross; please report this")
+        raise AssertionError(
+            f"the bounds {lower.value} and {upper.value} for {model.title} cross. If check_family "
+            "finds no false fact in its family, please report this"
+        )
     return lower, "proved", 0.0, ""
 
 

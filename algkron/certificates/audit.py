@@ -15,7 +15,7 @@ import numpy as np
 from algkron.base.results import Result
 from algkron.certificates.format import require
 from algkron.certificates.probes import TESTS, Probe
-from algkron.errors import InputError, PoleError, TooLargeError
+from algkron.errors import CertificateError, InputError, PoleError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Asked, Model
 from algkron.models.facts import COUNT, Fact
@@ -46,9 +46,9 @@ class _Trials:
         return not failures
 
 
-def _refuted(model: Model, fact: Fact[Any]) -> str:
+def _refuted(model: Model, fact: Fact[Any], value: object) -> str:
     return (
-        f"the family of {model.title} states {fact.name}, that {fact.statement}, "
+        f"the family of {model.title} states {fact.name} = {brief(value)} ({fact.statement}), "
         "and at random points that is false"
     )
 
@@ -60,7 +60,9 @@ def audit(asked: Asked, model: Model, upper: int | None) -> None:
         with suppress(TooLargeError):
             value = subject.fact(fact)
             holds = value is fact.silent or trials.passes(TESTS[fact], subject, value)
-            require(holds, f"the proof rests on a false fact: {_refuted(subject, fact)}")
+            if not holds:
+                problem = _refuted(subject, fact, value)
+                raise CertificateError(f"the proof rests on a false fact: {problem}")
     with suppress(TooLargeError):
         holds = upper is None or trials.passes(TESTS[COUNT], model, upper)
         require(holds, f"the Jacobian at random points shows a dimension above {upper}")
@@ -136,7 +138,7 @@ def check_family(model: ModelLike, *, seed: int | None = None) -> FamilyCheck:
     for fact, value in sorted(model.facts().items(), key=lambda pair: pair[0].name):
         try:
             if not trials.passes(TESTS[fact], model, value):
-                raise InputError(_refuted(own, fact))
+                raise InputError(_refuted(own, fact, value))
             passed.append(fact.name)
         except TooLargeError:
             skipped.append(fact.name)

@@ -41,7 +41,9 @@ class _Grassmannian(Model):
         return self.r * (self.n - self.r)
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
-        return ring.take(point.reshape(self.r, self.n, 1).T, states.T).det()
+        columns = point.reshape(self.r, self.n, 1).T
+        # For each state, take the r columns that it lists. The last axis runs over the states.
+        return ring.take(columns, states.T).det()
 
     def _text(self) -> str:
         return f"grassmannian({self.r}, {self.n})"

@@ -18,7 +18,7 @@ T = TypeVar("T")
 M = TypeVar("M")
 
 Direction = tuple[np.ndarray, np.ndarray]
-"""A sparse tangent vector: parameters' positions, and residues that add up there."""
+"""A sparse tangent vector: parameters' positions, and residues. Those at one position add up."""
 
 Directions = Callable[[WordField, np.ndarray], Iterator[Direction]]
 """Vector fields, as a function of a prime field and a point."""
@@ -58,11 +58,14 @@ def statements(family: type) -> dict[Fact[Any], Callable[[Any], Any]]:
     }
 
 
+# As everywhere, the dimension of a projective model is that in projective space.
 COUNT: Fact[int | None] = Fact("COUNT", "the dimension is at most this", None)
+# Some weights on the parameters make every coordinate homogeneous of one nonzero degree.
 CONE: Fact[bool] = Fact("CONE", "the parameters can rescale the map", False)
 GAUGE: Fact[Directions | None] = Fact(
     "GAUGE", "the Jacobian annihilates these vector fields identically", None
 )
+# A permutation is an array that holds the number of the image of each state.
 SYMMETRIES: Fact[Sequence[np.ndarray]] = Fact(
     "SYMMETRIES", "these permutations of the states map the closure to itself", ()
 )

@@ -47,6 +47,7 @@ def factor_graph(model: ModelLike) -> Figure:
         for v in layer
     }
     inner = graph.subgraph(range(observed, len(graph)))
+    # A cycle of more than four nodes has at least three hidden variables and three factors.
     is_ring = (
         len(inner) > 4 and {d for _, d in inner.degree} == {2} and networkx.is_connected(inner)
     )
@@ -54,6 +55,7 @@ def factor_graph(model: ModelLike) -> Figure:
     if is_ring:
         around = [v for v, _ in networkx.find_cycle(inner, next(iter(graph[0])))]
         places = networkx.circular_layout(around)
+        # Each observed variable goes on a larger circle, outside its factor.
         places |= {v: 1.6 * places[next(iter(graph[v]))] for v in range(observed)}
     elif count > observed and len(depth) == len(graph):  # Hidden ones go above what they explain.
         places = {v: ((v + 0.5) / observed, 0.0) for v in range(observed)}

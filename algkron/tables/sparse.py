@@ -26,7 +26,8 @@ class Table(Typeset):
     """`counts[i]` cases have the level indices `cells[i]`; the cells are sorted.
 
     `levels` gives each variable's labels, by name or, with no names, by position. `source` says
-    how the data were read. The levels at the positions `unordered` had no order, and were sorted.
+    how the data were read. The levels at the positions `unordered` had no order, and were sorted; a
+    model that depends on the order of levels then asks for it.
     """
 
     levels: dict[Hashable, list[Any]]
@@ -59,7 +60,7 @@ class Table(Typeset):
         if not counts.any():
             raise InputError("the table is empty: it has no cases")
         cells, places = distinct_rows(rows[counts > 0])
-        small = int(counts.max()) * len(counts) < 2**62
+        small = int(counts.max()) * len(counts) < 2**62  # Then no sum overflows int64.
         totals = np.zeros(len(cells), dtype=np.int64 if small else object)
         np.add.at(totals, places, counts[counts > 0].astype(totals.dtype))
         cells.flags.writeable = totals.flags.writeable = False
@@ -82,7 +83,7 @@ class Table(Typeset):
 
     @property
     def printed_names(self) -> list[str]:
-        """The variables as facets refer to them: by name, or else by a number from 1."""
+        """The variables as "[12][A B]" refers to them: by name, or else by position from 1."""
         return [printed_name(v if type(key) is int else key) for v, key in enumerate(self.levels)]
 
     @property

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
+from support import ROOT
 
 import algkron as ak
 from algkron.claims.quantities import SPELLINGS
@@ -53,3 +54,8 @@ def test_a_quantity_is_printed(name):
     fields = json.loads(printed)
     assert fields["value"] == QUADRIC[name]
     assert fields.keys() >= {"lower", "upper", "status", "reason"}
+
+
+@pytest.mark.parametrize("name", SPELLINGS)
+def test_the_manual_names_every_quantity(name):
+    assert f"`{name}`" in (ROOT / "docs" / "claims.md").read_text("utf-8")
