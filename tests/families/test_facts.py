@@ -95,7 +95,7 @@ LIES = [
 
 @pytest.mark.parametrize(("name", "text", "value"), LIES, ids=[lie[0] for lie in LIES])
 def test_a_false_fact_is_caught(name, text, value):
-    with pytest.raises(ak.InputError, match=f"states {name},"):
+    with pytest.raises(ak.InputError, match=f"states {name} = "):
         ak.check_family(lying(ak.parse_model(text), FACTS[name], value))
 
 
