@@ -22,7 +22,7 @@ from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
 from algkron.models.facts import CONE, GAUGE
-from algkron.models.text import ModelLike, as_model
+from algkron.models.text import ModelLike, of_any_size
 from algkron.models.written import EXPLICIT
 from algkron.ranks import generic
 
@@ -69,7 +69,7 @@ def dimension(
     dimension 13 (proved); expected 14, defect 1; in projective space
       model: mixture(independence([2, 2, 2, 2]), 3)
     """
-    model = as_model(model)
+    model = of_any_size(model)
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"method must be 'auto' or 'jacobian', got {brief(method)}")
     prove, standalone = inputs.boolean(prove, "prove"), inputs.boolean(standalone, "standalone")

@@ -139,6 +139,8 @@ def _model(certificate: Json) -> Model:
     """Build the model from its text, and check that any steps that are listed are its own."""
     try:
         model = parse_model(certificate["model"], certificate["format"])
+        if certificate["kind"] != "dimension":
+            model.within_limits()
         if "program" in certificate and not elementary.is_elementary(certificate):
             program.check(model, certificate["program"])
     except (InputError, TooLargeError) as error:

@@ -253,7 +253,7 @@ def _copies(probe: Probe, model: Model, copies: tuple[Model, int]) -> bool:
 
 
 def _parts(probe: Probe, model: Model, whole: Combination) -> bool:
-    bound = whole.bound([probe.dimension(part) for part in whole.parts])
+    bound = whole.bound(probe.dimension)
     return probe.dimension(model) == probe.dimension(whole) <= bound
 
 

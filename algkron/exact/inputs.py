@@ -11,13 +11,15 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from algkron import limits
-from algkron.errors import InputError, brief
+from algkron.errors import InputError, TooLargeError, brief
 
 Rational = int | Fraction
 
 # Python will not print integers of more than 4300 digits, and a model must have a text.
 MAX_BITS = 13_000
 _FRACTION = re.compile(r"\s*([+-]?\d{1,4000})\s*(?:/\s*(\d{1,4000})\s*)?", re.ASCII)
+
+MAX_DIGITS_OF_A_MULTIPLICITY = 3000  # Python prints and reads integers of up to 4300 digits.
 
 
 def may_have_wrapped(values: Any) -> bool:
@@ -78,6 +80,16 @@ def integer(value: Any, what: str, minimum: int | None = None) -> int:
         raise InputError(f"{what} must be an integer, got {brief(value)}")
     if minimum is not None and number < minimum:
         raise InputError(f"{what} must be at least {minimum}, got {brief(number)}")
+    return number
+
+
+def multiplicity(value: object, what: str, minimum: int) -> int:
+    """Read a number of components or units. They are not listed, so it only has to be printable."""
+    number = integer(value, what, minimum)
+    if number >= 10**MAX_DIGITS_OF_A_MULTIPLICITY:
+        raise TooLargeError(
+            f"too large: {what} may have at most {MAX_DIGITS_OF_A_MULTIPLICITY:,} digits"
+        )
     return number
 
 

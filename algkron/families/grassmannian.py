@@ -30,6 +30,7 @@ class _Grassmannian(Model):
         return self.r * self.n
 
     def parameter_names(self) -> list[str]:
+        self.within_limits()
         return [f"x_{i}_{j}" for i in range(self.r) for j in range(self.n)]
 
     @stating(CONE)
@@ -76,7 +77,5 @@ def grassmannian(r: Integer, n: Integer) -> Model:
     r, n = inputs.integer(r, "r", 1), inputs.integer(n, "n", 1)
     if r > n:
         raise InputError(f"r may not exceed n: {n}-space has no subspace of dimension r = {r}")
-    model = _Grassmannian(r, n)
-    model.within_limits()
     limits.require("work", r**4, "the operations for one minor")
-    return model
+    return _Grassmannian(r, n)

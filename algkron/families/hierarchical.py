@@ -14,7 +14,7 @@ from algkron.models.variables import Face, Variables, maximal, read_facets, read
 
 def _build(variables: Variables, faces: list[Face]) -> Hierarchical:
     model = Hierarchical(variables.sizes, maximal(faces), variables.names)
-    model.within_limits()
+    limits.require("variables", model.rank.bit_length(), "the bits in the number of parameters")
     return model
 
 

@@ -8,11 +8,11 @@ from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.families.hierarchical import independence
 from algkron.models.base import Model
-from algkron.models.hierarchical import Hierarchical
+from algkron.models.hierarchical import BinaryUnits, Hierarchical
 from algkron.models.kronecker import Kronecker
 from algkron.models.monomials import as_toric
 from algkron.models.registry import constructor
-from algkron.models.text import ModelLike, as_model
+from algkron.models.text import ModelLike, of_any_size
 from algkron.models.toric import Toric
 
 
@@ -38,13 +38,11 @@ def kronecker(visible: ModelLike, hidden: ModelLike) -> Kronecker:
     visible, hidden = _factor(visible, "visible"), _factor(hidden, "hidden")
     if hidden.weights and not any(hidden.column_weights.values()):
         raise InputError("the hidden weights cancel, so that every coordinate is zero")
-    model = Kronecker(visible, hidden)
-    model.within_limits()
-    return model
+    return Kronecker(visible, hidden)
 
 
 def _factor(factor: ModelLike, role: str) -> Toric:
-    toric = as_toric(as_model(factor)) if isinstance(factor, Model | str) else None
+    toric = as_toric(of_any_size(factor)) if isinstance(factor, Model | str) else None
     if toric is None:
         raise InputError(f"the {role} factor must be a toric model, got {brief(factor)}")
     return toric
@@ -76,7 +74,9 @@ def rbm(visible: Layer, hidden: Layer) -> Kronecker:
 
 def _units(layer: Any, role: str) -> Hierarchical:
     if not inputs.is_sequence(layer) and not isinstance(layer, dict):
-        count = inputs.integer(layer, f"the number of {role} units", minimum=0)
+        count = inputs.multiplicity(layer, f"the number of {role} units", minimum=0)
+        if count and role == "hidden":
+            return BinaryUnits(count)
         limits.require("variables", count, f"the number of {role} units")
         layer = [2] * count
     # A layer with no units has one joint state.

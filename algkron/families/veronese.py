@@ -35,11 +35,9 @@ def segre_veronese(ns: Iterable[Integer], ds: Iterable[Integer]) -> SegreVerones
             f"each factor needs a dimension and a degree; got {len(spaces)} and {len(degrees)}"
         )
     limits.require("variables", sum(degrees), "the total degree")
-    model = SegreVeronese(spaces, degrees)
-    model.within_limits()
     digits = sum(min(n, d) * (n + d).bit_length() for n, d in zip(spaces, degrees))
     limits.require("variables", digits, "the number of bits in the count of monomials")
-    return model
+    return SegreVeronese(spaces, degrees)
 
 
 @constructor("veronese(2, 3)", "veronese(3, 1)")

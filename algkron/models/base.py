@@ -140,6 +140,7 @@ class Model(Typeset, ABC):
 
     def parameter_names(self) -> list[str]:
         """Return the names of the parameters, in order."""
+        self.within_limits()
         return [f"t{i}" for i in range(self.parameter_count)]
 
     def coordinate_names(self) -> list[str]:
@@ -257,6 +258,7 @@ class Model(Typeset, ABC):
 
     def read_point(self, point: Point) -> np.ndarray:
         """Return a user's parameter values as a column of exact numbers."""
+        self.within_limits()
         if isinstance(point, Mapping):
             given = {name(key): value for key, value in point.items()}
             names = self.parameter_names()
@@ -275,6 +277,7 @@ class Model(Typeset, ABC):
 
     def _cost(self, states: int) -> int:
         """Count the ring operations for a batch of so many states, by a dry run."""
+        self.within_limits()
         ring = Growth(bounding=False)
         rows = np.array([self.states[0]] * states)
         Model.compute(self, ring, ring.unknowns(self.parameter_count), rows)
@@ -317,7 +320,7 @@ class Model(Typeset, ABC):
         return rows
 
     def within_limits(self) -> None:
-        """Refuse a model that is too large to build."""
+        """Refuse a model with too many parameters to list."""
         limits.require("parameters", self.parameter_count, "the number of parameters")
 
     @property

@@ -1,13 +1,15 @@
 """Joins, mixtures and Hadamard products of models on the same states."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import prod
 
 import numpy as np
 
+from algkron import limits
 from algkron.exact.arrays import Operators, RingArray
 from algkron.models import tori
 from algkron.models.base import Model
@@ -26,40 +28,50 @@ class Combination(Model):
     parts: tuple[Model, ...]
 
     @cached_property
+    def multiplicities(self) -> Mapping[Model, int]:
+        """How often each part occurs, in order of first appearance."""
+        return Counter(self.parts)
+
+    @property
+    def _first(self) -> Model:
+        return next(iter(self.multiplicities))
+
+    @cached_property
     def states(self) -> States:
-        return next((part for part in self.parts if part.labelled), self.parts[0]).states
+        return next((part for part in self.multiplicities if part.labelled), self._first).states
 
     @cached_property
     def labelled(self) -> bool:
-        return any(part.labelled for part in self.parts)
+        return any(part.labelled for part in self.multiplicities)
 
     @cached_property
     def has_poles(self) -> bool:
-        return any(part.has_poles for part in self.parts)
+        return any(part.has_poles for part in self.multiplicities)
 
     @cached_property
     def variable_names(self) -> tuple[str, ...] | None:
-        return next(filter(None, (part.variable_names for part in self.parts)), None)
+        return next(filter(None, (part.variable_names for part in self.multiplicities)), None)
 
     @cached_property
     def named_coordinates(self) -> tuple[str, ...] | None:
-        return next(filter(None, (part.named_coordinates for part in self.parts)), None)
+        return next(filter(None, (part.named_coordinates for part in self.multiplicities)), None)
 
     @property
     def tied_variables(self) -> tuple[tuple[int, ...], ...]:
-        return tuple(components(group for part in self.parts for group in part.tied_variables))
+        groups = (group for part in self.multiplicities for group in part.tied_variables)
+        return tuple(components(groups))
 
     @property
     def depends_on_level_order(self) -> bool:
-        return any(part.depends_on_level_order for part in self.parts)
+        return any(part.depends_on_level_order for part in self.multiplicities)
 
     @property
     def projective(self) -> bool:
-        return self.parts[0].projective
+        return self._first.projective
 
     @property
     def has_text(self) -> bool:
-        return all(part.has_text for part in self.parts)
+        return all(part.has_text for part in self.multiplicities)
 
     @abstractmethod
     def _spelled(self, spell: Callable[[Model], str]) -> str:
@@ -73,7 +85,7 @@ class Combination(Model):
 
     @stating(SYMMETRIES)
     def _symmetries(self) -> Sequence[np.ndarray]:
-        first, *rest = (part.fact(SYMMETRIES) for part in dict.fromkeys(self.parts))
+        first, *rest = (part.fact(SYMMETRIES) for part in self.multiplicities)
         return [g for g in first if all(any((g == h).all() for h in own) for own in rest)]
 
     @stating(PARTS)
@@ -81,21 +93,29 @@ class Combination(Model):
         return self
 
     @abstractmethod
-    def bound(self, dimensions: Sequence[int]) -> int:
-        """Bound the dimension, given upper bounds on those of the parts."""
+    def bound(self, dimension: Callable[[Model], int]) -> int:
+        """Bound the dimension, given an upper bound on that of each part."""
+
+    def _total(self, quantity: Callable[[Model], int]) -> int:
+        """Add up a quantity over the parts, each as often as it occurs."""
+        return sum(count * quantity(part) for part, count in self.multiplicities.items())
 
     @stating(COUNT)
     def _count(self) -> int:
-        return self.bound([part.expected for part in self.parts])
+        return self.bound(lambda part: part.expected)
 
     @cached_property
     def _scaled(self) -> tuple[bool, ...]:
         """Whether each part comes after one more parameter, which multiplies it."""
         return (False,) * len(self.parts)
 
+    @property
+    def _weight_count(self) -> int:
+        return 0
+
     @cached_property
     def parameter_count(self) -> int:
-        return sum(part.parameter_count for part in self.parts) + sum(self._scaled)
+        return self._total(lambda part: part.parameter_count) + self._weight_count
 
     def parameter_names(self) -> list[str]:
         names = []
@@ -123,12 +143,17 @@ class Combination(Model):
             values = part.parametrize(ring, point[span.start : span.stop], own)
             yield values, None if weight is None else point[weight]
 
-    def _covers(self) -> tuple[Toric, list[int]] | None:
-        """Return an unweighted toric model that covers every part, and the parts' counts."""
-        covers = [part.fact(COVER) for part in self.parts]
-        plain = [cover for cover in covers if cover and cover.toric.weights is None]
-        toric = tori.span([cover.toric for cover in plain]) if plain == covers else None
-        return None if toric is None else (toric, [cover.count for cover in plain])
+    def _covers(self) -> dict[Model, Cover]:
+        """Return a secant that holds each part, or nothing unless every part has one."""
+        covers = {part: cover for part in self.multiplicities if (cover := part.fact(COVER))}
+        return covers if len(covers) == len(self.multiplicities) else {}
+
+
+def _common_cover(torics: Collection[Toric]) -> Toric | None:
+    """Return a toric model that contains some unweighted ones."""
+    if not torics or any(toric.weights is not None for toric in torics):
+        return None
+    return tori.span(list(torics))
 
 
 class Join(Combination):
@@ -140,30 +165,36 @@ class Join(Combination):
 
     @stating(CONE)
     def _is_cone(self) -> bool:
-        return self.projective or any(part.fact(CONE) for part in self.parts)
+        return self.projective or any(part.fact(CONE) for part in self.multiplicities)
 
     @cached_property
     def _scaled(self) -> tuple[bool, ...]:
         first, *rest = (not part.fact(CONE) for part in self.parts)
         return (first and self.fact(CONE), *rest)
 
-    def bound(self, dimensions: Sequence[int]) -> int:
-        return sum(dimensions) + (len(dimensions) - 1 if self.projective else sum(self._scaled))
+    @property
+    def _weight_count(self) -> int:
+        weighted = self._total(lambda part: not part.fact(CONE))
+        return weighted if self.fact(CONE) else weighted - 1
+
+    def bound(self, dimension: Callable[[Model], int]) -> int:
+        if self.projective:  # The cones' dimensions add.
+            return self._total(lambda part: dimension(part) + 1) - 1
+        return self._total(dimension) + self._weight_count
 
     def expected_from(self, dimension: Callable[[Model], int]) -> int:
-        return min(self.ambient, self.bound(list(map(dimension, self.parts))))
+        return min(self.ambient, self.bound(dimension))
 
     @stating(TORUS)
     def _torus(self) -> Toric | None:
-        return tori.meet([part.fact(TORUS) for part in self.parts])
+        return tori.meet([part.fact(TORUS) for part in self.multiplicities])
 
     @stating(COVER)
     def _cover(self) -> Cover | None:
-        covers = [cover for part in self.parts if (cover := part.fact(COVER))]
-        if len(covers) == len(self.parts) and len({cover.toric for cover in covers}) == 1:
-            return Cover(covers[0].toric, sum(cover.count for cover in covers))
-        shared = self._covers()
-        return Cover(shared[0], sum(shared[1])) if shared else None
+        covers = self._covers()
+        torics = list(dict.fromkeys(cover.toric for cover in covers.values()))
+        toric = torics[0] if len(torics) == 1 else _common_cover(torics)
+        return Cover(toric, self._total(lambda part: covers[part].count)) if toric else None
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
         (first, weight), *rest = self._values(ring, point, states)
@@ -174,9 +205,25 @@ class Join(Combination):
         return total
 
     def _spelled(self, spell: Callable[[Model], str]) -> str:
-        if len(set(self.parts)) == 1:
-            return f"mixture({spell(self.parts[0])}, {len(self.parts)})"
         return f"join({', '.join(map(spell, self.parts))})"
+
+
+class Mixture(Join):
+    """The join of `count` copies of a `component`. They are listed only for a job that needs it."""
+
+    component: Model
+    count: int
+
+    def __init__(self, component: Model, count: int) -> None:
+        vars(self).update(component=component, count=count, multiplicities={component: count})
+
+    @cached_property
+    def parts(self) -> tuple[Model, ...]:
+        limits.require("variables", self.count, "the number of components")
+        return (self.component,) * self.count
+
+    def _spelled(self, spell: Callable[[Model], str]) -> str:
+        return f"mixture({spell(self.component)}, {self.count})"
 
 
 class Hadamard(Combination):
@@ -184,27 +231,32 @@ class Hadamard(Combination):
 
     @stating(CONE)
     def _is_cone(self) -> bool:
-        return any(part.fact(CONE) for part in self.parts)
+        return any(part.fact(CONE) for part in self.multiplicities)
 
-    def bound(self, dimensions: Sequence[int]) -> int:
+    def bound(self, dimension: Callable[[Model], int]) -> int:
         """Each part is its torus times a slice, and the tori multiply to one torus."""
-        acting = [torus for part in self.parts if (torus := part.fact(TORUS))]
-        together = tori.span(acting) if acting else None
-        overlap = sum(t.expected for t in acting) - together.expected if together else 0
-        return sum(dimensions) - overlap
+        acting = {part: torus for part in self.multiplicities if (torus := part.fact(TORUS))}
+        together = tori.span(list(acting.values())) if acting else None
+        if together is None:
+            return self._total(dimension)
+        apart = self._total(lambda part: acting[part].expected if part in acting else 0)
+        return self._total(dimension) - apart + together.expected
 
     def expected_from(self, dimension: Callable[[Model], int]) -> int:
-        own = [p.expected_from(dimension) if p.has_defect else dimension(p) for p in self.parts]
+        def own(part: Model) -> int:
+            return part.expected_from(dimension) if part.has_defect else dimension(part)
+
         return min(self.ambient, self.bound(own))
 
     @stating(TORUS)
     def _torus(self) -> Toric | None:
-        return tori.span([part.fact(TORUS) for part in self.parts])
+        return tori.span([part.fact(TORUS) for part in self.multiplicities])
 
     @stating(COVER)
     def _cover(self) -> Cover | None:
-        shared = self._covers()
-        return Cover(shared[0], prod(shared[1])) if shared else None
+        covers = self._covers()
+        toric = _common_cover([cover.toric for cover in covers.values()])
+        return Cover(toric, prod(covers[part].count for part in self.parts)) if toric else None
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
         return reduce(ring.mul, (values for values, _ in self._values(ring, point, states)))

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model, require_defined
-from algkron.models.combinations import Hadamard, Join
+from algkron.models.combinations import Hadamard, Join, Mixture
 from algkron.models.explicit import require_short
 from algkron.models.kronecker import Kronecker
 from algkron.models.registry import constructor
 from algkron.models.states import Chosen, States
-from algkron.models.text import ModelLike, as_model
+from algkron.models.text import ModelLike, as_model, of_any_size
 from algkron.models.toric import TORIC, TORUS
 from algkron.models.veronese import SegreVeronese
 
@@ -90,13 +89,11 @@ def mixture(model: ModelLike, k: int) -> Model:
     >>> mixture(independence([2, 2, 2, 2]), 3).expected
     14
     """
-    model = as_model(model, "the model in a mixture")
-    k = inputs.integer(k, "the number of components", minimum=1)
-    limits.require("parameters", k * max(model.parameter_count, 1), "the number of parameters")
+    model = of_any_size(model, "the model in a mixture")
+    k = inputs.multiplicity(k, "the number of components", minimum=1)
     if toric := model.fact(TORIC):
         return Kronecker(toric, SegreVeronese((k - 1,), (1,)))
-    limits.require("variables", k, "the number of components")
-    return Join((model,) * k)
+    return Mixture(model, k)
 
 
 secant = mixture

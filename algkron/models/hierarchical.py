@@ -268,3 +268,28 @@ class Hierarchical(Toric):
         if self.order is not None:
             return f"interaction({sizes}, {self.order})"
         return f"hierarchical({sizes}, {list(map(variables.spelled, self.facets))})"
+
+
+class BinaryUnits(Hierarchical):
+    """The independence model of `count` bits. They are listed only for a job that needs it."""
+
+    count: int
+    order = 1
+
+    def __init__(self, count: int) -> None:
+        vars(self).update(count=count, parameter_count=count + 1)
+
+    @cached_property
+    def sizes(self) -> tuple[int, ...]:
+        limits.require("variables", self.count, "the number of hidden units to list")
+        return (2,) * self.count
+
+    @cached_property
+    def facets(self) -> tuple[Face, ...]:
+        return tuple((unit,) for unit in range(len(self.sizes)))
+
+    def distinct_columns_up_to(self, most: int) -> int:
+        return min(most, 2 ** min(self.count, most.bit_length()))
+
+    def independent_parts(self) -> list[Toric]:
+        return [Hierarchical((2,), ((0,),))] * len(self.sizes)

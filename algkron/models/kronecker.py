@@ -15,7 +15,7 @@ from algkron.models.base import EQUIVALENT, Model
 from algkron.models.combinations import PARTS, Hadamard
 from algkron.models.delegation import same_as
 from algkron.models.facts import CONE, COUNT, SYMMETRIES, Fact, stating
-from algkron.models.hierarchical import Hierarchical
+from algkron.models.hierarchical import BinaryUnits, Hierarchical
 from algkron.models.network import free_network
 from algkron.models.toric import COVER, TORUS, Cover, LogLinear, Toric
 from algkron.models.veronese import SegreVeronese
@@ -53,6 +53,7 @@ class Kronecker(Model):
         return self.shape[0] * self.shape[1]
 
     def parameter_names(self) -> list[str]:
+        self.within_limits()
         return [f"t{j}_{i}" for j in range(self.shape[0]) for i in range(self.shape[1])]
 
     @cached_property
@@ -96,7 +97,8 @@ class Kronecker(Model):
 
     @stating(COVER)
     def _cover(self) -> Cover:
-        return Cover(self.visible, self.hidden.distinct_columns)
+        """Each hidden column gives a summand, and as many summands as states fill the span."""
+        return Cover(self.visible, self.hidden.distinct_columns_up_to(self.size))
 
     @property
     def has_poles(self) -> bool:
@@ -140,6 +142,8 @@ class Kronecker(Model):
 
 def _layer(model: Toric) -> object:
     """Return the argument of `rbm` that stands for a model, if there is one."""
+    if isinstance(model, BinaryUnits):
+        return model.count
     if not isinstance(model, Hierarchical) or model.order != 1:
         return None
     if model.names:

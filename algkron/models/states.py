@@ -129,8 +129,7 @@ class Product(States):
 
     @cached_property
     def size(self) -> int:
-        distinct, counts = np.unique(self.sizes, return_counts=True)
-        return prod(int(n) ** int(k) for n, k in zip(distinct, counts))
+        return prod(int(levels) ** count for levels, count in Counter(self.sizes).items())
 
     @property
     def levels(self) -> tuple[int, ...]:

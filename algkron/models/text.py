@@ -89,7 +89,14 @@ def _constructor(name: str) -> Callable[..., Model]:
 
 
 def as_model(model: ModelLike, role: str = "the model") -> Model:
-    """Accept a model or its text."""
+    """Accept a model or its text, for a job that may list its parameters."""
+    model = of_any_size(model, role)
+    model.within_limits()
+    return model
+
+
+def of_any_size(model: ModelLike, role: str = "the model") -> Model:
+    """Accept a model or its text, for a job that only counts its parameters and states."""
     return parse_model(model) if isinstance(model, str) else adopted(model, role)
 
 

@@ -58,6 +58,10 @@ class Toric(Model):
         """The number of different columns of A."""
         return self.size
 
+    def distinct_columns_up_to(self, most: int) -> int:
+        """Return that number, or `most` if that is less. It may be too long to write down."""
+        return min(most, self.distinct_columns)
+
     @cached_property
     def column_weights(self) -> dict[tuple[int, ...], inputs.Rational]:
         """The total weight of each different column."""

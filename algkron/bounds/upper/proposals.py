@@ -75,7 +75,7 @@ def by_gauge(task: Task) -> Proposals:
 
 def by_parts(task: Task) -> Proposals:
     if whole := task.model.fact(PARTS):
-        distinct = dict.fromkeys(whole.parts)
+        distinct = whole.multiplicities
         yield rules.parts.ByParts([task.proof(part, task.effort) for part in distinct])
 
 

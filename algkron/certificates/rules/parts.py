@@ -26,7 +26,7 @@ class ByParts(UpperBound, by="parts"):
         whole = model.fact(PARTS)
         if whole is None:
             raise CertificateError("the model is neither a join nor a Hadamard product")
-        distinct = list(dict.fromkeys(whole.parts))
+        distinct = list(whole.multiplicities)
         require(len(self.parts) == len(distinct), f"the model has {len(distinct)} different parts")
         bounds = {part: proof.bound(part) for part, proof in zip(distinct, self.parts)}
-        return whole.bound([bounds[part] for part in whole.parts])
+        return whole.bound(bounds.__getitem__)
