@@ -1,8 +1,8 @@
-"""Read-only sequences that build each item when it is asked for."""
+"""Sequences and fields whose contents are built when they are asked for."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Any, TypeVar, overload
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar, overload
 
 T = TypeVar("T")
 
@@ -33,3 +33,20 @@ class Lazy(Sequence[T]):
         if len(self) <= 20:
             return repr(list(self))
         return f"[{self[0]!r}, ... {len(self):,} in all]"
+
+
+class Deferred(Generic[T]):
+    """A dataclass field that is given as a value, or as a function that runs on first use."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __set__(self, instance: object, value: T | Callable[[], T]) -> None:
+        vars(instance)[self._name] = value
+
+    def __get__(self, instance: object, owner: type) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        if callable(value := vars(instance)[self._name]):
+            value = vars(instance)[self._name] = value()
+        return value

@@ -1,33 +1,30 @@
 """`dimension`: run the search, say how sure its answer is, and write the certificate."""
 
 import random
-from contextlib import suppress
-from typing import Literal
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Literal, NamedTuple
 
 from algkron import limits
 from algkron.base.results import Status
+from algkron.bounds import certifying
+from algkron.bounds.lower.shortcuts import SPLITTING_BUDGET
 from algkron.bounds.result import Dimension
-from algkron.bounds.search import Lower, Search, Upper
+from algkron.bounds.search import DIRECT, Lower, Search, Upper
 from algkron.bounds.upper.proposals import random_gauge
-from algkron.certificates.dimension import Interval
-from algkron.certificates.evidence import certificate
-from algkron.certificates.format import Json, require
+from algkron.certificates.format import Json
 from algkron.certificates.rescaling import has_own_scale
-from algkron.certificates.rules import elementary
-from algkron.certificates.rules.count import ParameterCount
-from algkron.certificates.rules.elementary import Elementary
+from algkron.certificates.rules import balls
 from algkron.certificates.rules.gauge import Gauge
-from algkron.certificates.rules.minor import Minor
-from algkron.errors import CertificateError, InputError, TooLargeError, brief
+from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
-from algkron.models.facts import CONE, GAUGE
+from algkron.models.facts import GAUGE
 from algkron.models.text import ModelLike, of_any_size
-from algkron.models.written import EXPLICIT
 from algkron.ranks import generic
 
 METHODS = ("auto", "jacobian")
-_SMALL = 10**6  # operations for a Jacobian, which plain Python does in about a second
 _RETRIES = 3  # at new points, for a rank that the probabilistic estimate has seen
 
 
@@ -36,14 +33,14 @@ def dimension(
     method: Literal["auto", "jacobian"] = "auto",
     *,
     prove: bool = True,
-    standalone: bool = False,
+    standalone: bool | None = None,
     seed: int | None = None,
 ) -> Dimension:
     """Compute the dimension of a model, or of the model that a text describes.
 
     A discrete model's dimension is that in the probability simplex. The lower bound is a
-    rank of the Jacobian, and the upper bound a count or a proof of a defect; both are in
-    the certificate.
+    rank of the Jacobian or, for a large model, an argument that needs no large matrix. The upper
+    bound is a count or a proof of a defect. Both are in the certificate.
 
     Parameters
     ----------
@@ -53,8 +50,9 @@ def dimension(
         "jacobian" skips combinatorial shortcuts to the lower bound.
     prove : bool
         False skips the search for a proof of a defect, which can take half a minute to fail.
-    standalone : bool
-        Whether to use elementary rules only, so that the standalone checker reads the certificate.
+    standalone : bool, optional
+        True uses only rules that a standalone checker reads, and False keeps the first proof that
+        is found. By default the certificate is elementary if that costs under a second more.
     seed : int, optional
         Seeds the random points. The default derives from the model, so runs repeat.
 
@@ -72,38 +70,83 @@ def dimension(
     model = of_any_size(model)
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"method must be 'auto' or 'jacobian', got {brief(method)}")
-    prove, standalone = inputs.boolean(prove, "prove"), inputs.boolean(standalone, "standalone")
+    prove = inputs.boolean(prove, "prove")
     search = Search(inputs.generator(seed, repr(model)), method == "auto", prove)
-    lower, upper = search.elementary_bounds(model) if standalone else search.bounds(model)
-    lower, status, error_bound, reason = _assessed(model, search, lower, upper)
-    if status == "proved" and isinstance(upper.evidence, ParameterCount) and _is_small_map(model):
-        upper = search.restated(model, upper)
+    if standalone is not None and inputs.boolean(standalone, "standalone"):
+        return _standalone(model, search)
+    lower, upper = search.bounds(model)
+    lower, verdict = _assessed(model, search, lower, upper)
+    if standalone is None:
+        seed = search.rng.getrandbits(64)
+        write = partial(certifying.elementary_if_cheap, model, lower, upper, seed)
+    else:
+        write = partial(certifying.as_found, model, lower, upper)
+    return result(model, search, lower, upper, verdict, write)
+
+
+class Verdict(NamedTuple):
+    """How sure a lower bound is to be the dimension; see `Dimension`."""
+
+    status: Status
+    error_bound: float | None
+    reason: str = ""
+
+
+PROVED = Verdict("proved", 0.0)
+
+
+def result(
+    model: Model,
+    search: Search,
+    lower: Lower,
+    upper: Upper,
+    verdict: Verdict,
+    certificate: Json | Callable[[], Json],
+) -> Dimension:
+    """Compare the bounds with what is expected. The certificate may be written later."""
     expected = _expected(model, search, lower, upper)
-    proof = _certificate(model, lower, upper, standalone) if model.has_text else None
     return Dimension(
         model=model,
         value=lower.value,
         lower=lower.value,
         upper=upper.value,
-        status=status,
-        reason=reason,
-        error_bound=error_bound,
+        status=verdict.status,
+        reason=verdict.reason,
+        error_bound=verdict.error_bound,
         expected=expected,
         defect=expected - lower.value,
         fiber_dimension=None if model.has_defect else fiber_dimension(model, lower.value),
-        certificate=proof,
-        basis="elementary" if elementary.is_elementary(proof) else "theorem",
+        certificate=certificate if model.has_text else None,  # type: ignore[arg-type]
     )
 
 
-def _assessed(
-    model: Model, search: Search, lower: Lower, upper: Upper
-) -> tuple[Lower, Status, float | None, str]:
-    """Return the final lower bound, its status, the chance of an error, and a reason for "bounds".
+def _standalone(model: Model, search: Search) -> Dimension:
+    """Use the rules for any map if the model is small enough, and else splitting."""
+    splits = search.shortcuts and balls.setting(model) is not None
+    if not splits or model.expected <= DIRECT:
+        with suppress(TooLargeError) if splits else nullcontext():
+            lower, upper = search.elementary_bounds(model)
+            lower, verdict = _assessed(model, search, lower, upper)
+            proof = certifying.as_elementary(model, lower, upper)
+            return result(model, search, lower, upper, verdict, proof)
+    upper = search.plain_formula(model)
+    split = certifying.by_splitting(model, upper.value, search.rng, SPLITTING_BUDGET)
+    if split is None:
+        raise TooLargeError(f"too large: neither standalone checker reaches {model.title}")
+    gap = Verdict("bounds", None, "the rules of the standalone checker do not close the gap")
+    verdict = PROVED if split.value == upper.value else gap
+    return result(model, search, split, upper, verdict, certifying.as_found(model, split, upper))
+
+
+def _assessed(model: Model, search: Search, lower: Lower, upper: Upper) -> tuple[Lower, Verdict]:
+    """Return the final lower bound, and how sure it is to be the dimension.
 
     Where the bounds do not meet, the rank on all states at points modulo large primes is the
     dimension but for a chance that the Schwartz–Zippel lemma bounds.
     """
+    if lower.value < upper.value and model in search.refusals:
+        reason = f"no shortcut closes the gap, and the Jacobian is {search.refusals[model]}"
+        return lower, Verdict("bounds", None, reason)
     if lower.value < upper.value:
         cone = model.projective
         try:
@@ -114,18 +157,18 @@ def _assessed(
                     lower = search.raised(model, lower, upper)
         except TooLargeError as refusal:
             reason = f"no proof closes the gap, and a rank on all the states is {refusal}"
-            return lower, "bounds", None, reason
+            return lower, Verdict("bounds", None, reason)
         if lower.value < estimate.rank - cone:
             reason = "no point was found that shows the rank which the Jacobian probably has"
-            return lower, "bounds", None, reason
+            return lower, Verdict("bounds", None, reason)
         if lower.value < upper.value:
-            return lower, "probable", estimate.error_bound, ""
+            return lower, Verdict("probable", estimate.error_bound)
     if lower.value > upper.value:
         raise AssertionError(
             f"the bounds {lower.value} and {upper.value} for {model.title} cross. If check_family "
             "finds no false fact in its family, please report this"
         )
-    return lower, "proved", 0.0, ""
+    return lower, PROVED
 
 
 def _expected(model: Model, search: Search, lower: Lower, upper: Upper) -> int:
@@ -152,26 +195,3 @@ def fiber_dimension(model: Model, value: int) -> int:
     """Return that of a generic fibre, an overall scale aside, for a model of dimension `value`."""
     excess = model.parameter_count - value
     return excess - has_own_scale(model) if excess else 0
-
-
-def _certificate(model: Model, lower: Lower, upper: Upper, insist: bool) -> Json:
-    """Write an elementary certificate if the bounds allow one, and else one by theorem."""
-    claim = {"lower": lower.value, "upper": upper.value}
-    below, above = lower.evidence, upper.evidence
-    if isinstance(below, Minor) and isinstance(above, Elementary):
-        rank = elementary.rank_at(below.prime, below.point)
-        try:
-            require(elementary.lower_bound(above.program, rank) >= lower.value, "the rank is lower")
-            evidence = {"lower": rank, "upper": above.standalone}
-            return certificate("dimension", model, claim, evidence, above.program)
-        except (TooLargeError, CertificateError):
-            if insist:
-                raise
-    return certificate("dimension", model, claim, Interval(below, above))
-
-
-def _is_small_map(model: Model) -> bool:
-    """Tell whether a model is no family, and is quickly checked in plain Python."""
-    if model.size * model.footprint * model.parameter_count > _SMALL:
-        return False
-    return model.has_text and not model.has_defect and set(model.facts()) <= {CONE, EXPLICIT}

@@ -1,10 +1,13 @@
 """The answer to a question about dimension."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from algkron.base.lazy import Deferred
 from algkron.base.results import Bounded
 from algkron.base.typeset import words
+from algkron.certificates.format import Json
+from algkron.certificates.standalone.choice import checker_for
 from algkron.models.base import Model
 
 Basis = Literal["elementary", "theorem"]
@@ -18,8 +21,8 @@ class Dimension(Bounded):
     but for a chance of at most `error_bound`, and "bounds" if no more is known.
     `defect` is `expected` − `value`, and a tensor network expects no more than its gauge leaves.
     That, or a bare map, prints its `fiber_dimension` instead, which is None for other models.
-    `certificate` is None only for a subclass of `Model` that is too large to write out.
-    `basis` is "elementary" if the standalone checker reads it, and else "theorem".
+    `certificate` is written when it is first asked for. It is None only for a subclass of `Model`
+    that is too large to write out.
     """
 
     model: Model
@@ -30,7 +33,12 @@ class Dimension(Bounded):
     defect: int
     fiber_dimension: int | None
     error_bound: float | None
-    basis: Basis = "theorem"
+    certificate: Json | None = field(default=Deferred(), compare=False)  # type: ignore[assignment]
+
+    @property
+    def basis(self) -> Basis:
+        """What the certificate rests on: "elementary" if a standalone checker reads it."""
+        return "elementary" if checker_for(self.certificate) else "theorem"
 
     @property
     def summary(self) -> str:
@@ -42,7 +50,7 @@ class Dimension(Bounded):
             "bounds": f"{interval} (bounds only)",
         }[self.status]
         parts = [f"dimension {answer}", self._comparison(), f"in {self.model.space}"]
-        if not self.certificate:
+        if not self.model.has_text:
             parts.append("no certificate, as the map is too large to write out")
         return "; ".join(parts)
 

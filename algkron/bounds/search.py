@@ -1,7 +1,7 @@
 """The search behind `dimension`: raise a lower bound and lower an upper bound until they meet.
 
-The lower bound is the rank of the Jacobian at a random point, or the size of a union of balls.
-Upper bounds are proposed in three rounds, cheapest first (see `upper.proposals`). The search only
+The lower bound is one of `lower.shortcuts`, or else the rank of the Jacobian at a random point.
+Upper bounds are proposed in rounds, cheapest first (see `upper.proposals`). The search only
 proposes those: each value comes from the rule's own check, the one that `verify` runs.
 """
 
@@ -10,24 +10,29 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
+from algkron import limits
 from algkron.base.budget import Budget
-from algkron.bounds.lower.balls import best_balls
+from algkron.bounds.lower import shortcuts
 from algkron.bounds.upper import proposals
 from algkron.bounds.upper.elementary.search import BUDGET
 from algkron.bounds.upper.proposals import Effort, Task
 from algkron.certificates import format
 from algkron.certificates.evidence import LowerBound, UpperBound
-from algkron.certificates.rules import balls
-from algkron.certificates.rules.balls import Balls
 from algkron.certificates.rules.count import ParameterCount
 from algkron.certificates.rules.elementary import Elementary
 from algkron.certificates.rules.minor import Minor
+from algkron.certificates.rules.trivial import Trivial
 from algkron.errors import CertificateError, PoleError, TooLargeError
 from algkron.models.base import Model
+from algkron.models.summands import as_mixture
 from algkron.models.written import written_out
 from algkron.ranks.sampling import find_witness
 
-_DIRECT = 1000  # Up to this dimension a Jacobian is quick, and rests on less theory than balls.
+DIRECT = 1000
+"""Up to this dimension a Jacobian is quick, and rests on less theory than any shortcut."""
+
+# For a model past every method, a part of the Jacobian within these sizes gives some lower bound.
+_PART = {"parameters": 10**5, "variables": 10**4, "matrix": 2 * 10**7, "work": 2 * 10**8}
 _NO_GOAL = -1  # No bound reaches it, so every proposal is tried.
 
 Proof = TypeVar("Proof", covariant=True)
@@ -57,6 +62,7 @@ class Search:
         self.prove = prove
         self.budget = Budget(BUDGET)
         self._budget_of_parts = Budget(BUDGET // 4)
+        self.refusals: dict[Model, str] = {}  # why a model's Jacobian was not taken
         self._known: dict[Model, tuple[Lower, Upper]] = {}
         self._formulas: dict[Model, Upper] = {}
 
@@ -68,15 +74,40 @@ class Search:
 
     def _bounds(self, model: Model) -> tuple[Lower, Upper]:
         upper = self.formula(model)
-        packed = self.balls(model) if self.shortcuts and upper.value > _DIRECT else None
-        if packed is not None and packed.value == upper.value:
-            return packed, upper
+        if not self.shortcuts:
+            return self._from_the_jacobian(model, upper)
+        lower = self.shortcut(model, upper.value) if upper.value > DIRECT else None
+        if lower is not None and lower.value == upper.value:
+            return lower, upper
         try:
             return self._from_the_jacobian(model, upper)
-        except TooLargeError:
-            if packed is None:
-                raise
-            return packed, upper
+        except TooLargeError as refusal:
+            self.refusals[model] = str(refusal)
+        lower = lower or self._any_lower_bound(model, upper.value)
+        if self.prove:
+            upper = self._lowered(model, upper, Effort.SMALLER, lower.value)
+        return lower, upper
+
+    def shortcut(self, model: Model, goal: int) -> Lower | None:
+        """Return the best lower bound that needs no large matrix, stopping if one is `goal`."""
+        task = shortcuts.Task(model, goal, self.rng, lambda other: self.bounds(other)[0])
+        best = None
+        for method in shortcuts.SHORTCUTS:
+            with suppress(TooLargeError):
+                if (found := method(task)) and (best is None or found[0] > best.value):
+                    best = Bound(*found)
+            if best is not None and best.value >= goal:
+                break
+        return best
+
+    def _any_lower_bound(self, model: Model, goal: int) -> Lower:
+        """Take as many rows of the Jacobian as are quick to take, or else none."""
+        sizes = {name: min(size, limits.get(name)) for name, size in _PART.items()}
+        with suppress(TooLargeError), limits.set_to(**sizes):
+            rows = min(sizes["work"] // model.footprint, sizes["matrix"] // model.parameter_count)
+            if (most := min(goal, DIRECT, rows - 1)) > 0:
+                return self.minor(model, most, thorough=False)
+        return Bound(0, Trivial())
 
     def _from_the_jacobian(self, model: Model, upper: Upper) -> tuple[Lower, Upper]:
         lower: Lower = self.minor(model, upper.value, thorough=False)
@@ -100,24 +131,20 @@ class Search:
             upper = _best(task, upper, proposals.by_elementary_rules(task))
         return lower, upper
 
-    def restated(self, model: Model, bound: Upper) -> Upper:
-        """Return an elementary proof of a known upper bound, if one is found at once."""
-        budget = Budget(min(self.budget.left, BUDGET // 30))  # about half a second
+    def restated(self, model: Model, bound: Upper, budget: Budget) -> Upper:
+        """Return an elementary proof of a known upper bound, if one is found within a budget."""
         task = Task(model, bound.value, Effort.COMPUTATION, self.rng, self._proof, budget)
         worse = bound._replace(value=bound.value + 1)
         found = _best(task, worse, proposals.by_elementary_rules(task))
         return bound if found is worse else found
 
-    def balls(self, model: Model) -> Bound[Balls] | None:
-        """Return the lower bound from a union of balls, if it applies."""
-        with suppress(TooLargeError):
-            if setting := balls.setting(model):
-                visible, count = setting
-                centres, _, disjoint = best_balls(visible, count, self.rng)
-                # Listing the balls is the cheaper check when they are many and small.
-                evidence = Balls(centres.tolist(), disjoint and len(centres) <= 32 * visible.rank)
-                return Bound(evidence.bound(model), evidence)
-        return None
+    def plain_formula(self, model: Model) -> Upper:
+        """Return the best upper bound that the standalone checker of splittings reads."""
+        count: Upper = Bound(ParameterCount().bound(model), ParameterCount())
+        if as_mixture(model) is None:
+            return count
+        task = Task(model, _NO_GOAL, Effort.FORMULA, self.rng, self._proof, self.budget)
+        return _best(task, count, proposals.by_separation(task))
 
     def minor(self, model: Model, goal: int, thorough: bool) -> Bound[Minor]:
         """Return a lower bound from the Jacobian, stopping if it reaches `goal`."""

@@ -23,7 +23,16 @@ from algkron.models.combinations import PARTS, Combination
 from algkron.models.concentration import CONCENTRATIONS, Concentrations
 from algkron.models.directed import CONDITIONALS, Conditionals, Directed
 from algkron.models.explicit import ExplicitMap
-from algkron.models.facts import CONE, COUNT, FACTORS, GAUGE, SYMMETRIES, Directions, Fact
+from algkron.models.facts import (
+    CONE,
+    COUNT,
+    FACTORS,
+    GAUGE,
+    HOMOGENEOUS,
+    SYMMETRIES,
+    Directions,
+    Fact,
+)
 from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
 from algkron.models.kronecker import COPIES, KRONECKER, Kronecker
 from algkron.models.network import NETWORK, SHEARS, Network
@@ -115,6 +124,25 @@ def _count(probe: Probe, model: Model, count: int) -> bool:
 def _cone(probe: Probe, model: Model, _: bool) -> bool:
     rows = probe.sample(model)[1]
     return probe.rank(rows) == probe.rank(rows[:, :-1])
+
+
+def _homogeneous(probe: Probe, model: Model, n: int) -> bool:
+    """The tangent spaces add n each, and then strictly less each time, until all is spanned."""
+    if not model.projective or probe.dimension(model) + 1 != n:
+        return False
+    if model.size**2 * (model.size + model.footprint) > n * probe.budget:
+        raise TooLargeError(f"too large: the secants of {model.title} cannot all be measured")
+    field, states = probe.field, model.states.array()
+    spanned, last = np.zeros((model.size, 0), dtype=np.int64), n
+    while spanned.shape[1] < model.size:
+        point = field.random(probe.rng, model.parameter_count)
+        wider = np.hstack([spanned, model.derivatives(field, point, states, True)])
+        wider = wider[:, field.pivots(wider)]
+        increment = wider.shape[1] - spanned.shape[1]
+        if not 0 < increment <= last or increment == last < n:
+            return False
+        spanned, last = wider, increment
+    return True
 
 
 def _gauge(probe: Probe, model: Model, directions: Directions) -> bool:
@@ -316,6 +344,7 @@ TESTS: dict[Fact[Any], Callable[[Probe, Model, Any], bool]] = {
     FACTORS: _factors,
     GAUGE: _gauge,
     HIERARCHICAL: _hierarchical,
+    HOMOGENEOUS: _homogeneous,
     KRONECKER: _kronecker,
     EXPLICIT: _listing,
     MARGINS: _margins,

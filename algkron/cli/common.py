@@ -15,6 +15,7 @@ import click
 
 from algkron import certificates, limits, progress
 from algkron.base import files
+from algkron.bounds.result import Dimension
 from algkron.errors import AlgkronError, CertificateError, InputError
 from algkron.ideals.generators import Generators
 from algkron.models.base import Model
@@ -45,28 +46,35 @@ def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
         @click.option("--limit", multiple=True, metavar="NAME=N", help="Change a size limit.")
         @functools.wraps(function)
         def run(limit: tuple[str, ...], **options: Any) -> None:
-            try:
-                with (
-                    limits.set_to(**dict(map(_read_limit, limit))),
-                    _on_ctrl_c(signal.SIG_DFL),
-                    _progress(),
-                    limits.within_memory(),
-                    files.protecting_inputs(),
-                ):
-                    if options.get("certificate") is not None:
-                        require_text_file(options["certificate"])
-                    status = function(**options)
-            except AlgkronError as error:
-                rejected = isinstance(error, CertificateError)
-                click.echo(f"{'rejected' if rejected else 'error'}: {error}", err=True)
-                status = REJECTED if rejected else BAD_INPUT
-            except KeyboardInterrupt:
-                status = INTERRUPTED
+            with (
+                reporting_errors(),
+                limits.set_to(**dict(map(_read_limit, limit))),
+                _on_ctrl_c(signal.SIG_DFL),
+                _progress(),
+                limits.within_memory(),
+                files.protecting_inputs(),
+            ):
+                if options.get("certificate") is not None:
+                    require_text_file(options["certificate"])
+                status = function(**options)
             sys.exit(status or 0)
 
         return run
 
     return decorate
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """End the process with one line and the right exit status if the block fails."""
+    try:
+        yield
+    except AlgkronError as error:
+        rejected = isinstance(error, CertificateError)
+        click.echo(f"{'rejected' if rejected else 'error'}: {error}", err=True)
+        sys.exit(REJECTED if rejected else BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
 
 
 @contextmanager
@@ -115,6 +123,7 @@ def plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.name[0] != "_"]
         extra: dict[str, Any] = dict(value) if isinstance(value, Mapping) else {}
+        names += ["basis"] if isinstance(value, Dimension) else []
         return {name: getattr(value, name) for name in names} | extra
     return list(value)
 

@@ -8,9 +8,11 @@ import click
 
 from algkron import certificates
 from algkron.certificates.standalone import elementary_checker
+from algkron.certificates.standalone.choice import checker_for
 from algkron.claims.files import check_claims
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
+from algkron.errors import InputError
 from algkron.observations.discrete import options_of
 from algkron.sweeps.checking import verify_sweep
 from algkron.sweeps.store import is_sweep
@@ -40,9 +42,20 @@ def verify(file: str, table: str | None, as_json: bool, **options: Any) -> None:
 
 
 @click.command("checker")
-def checker() -> None:
-    """Print the checker of elementary certificates: one file of plain Python."""
-    click.echo(inspect.getsource(elementary_checker), nl=False)
+@click.argument("file", required=False)
+def checker(file: str | None) -> None:
+    """Print the one file of plain Python that checks the certificate in FILE.
+
+    With no FILE, print the checker of the rules for any map.
+    """
+    with common.reporting_errors():
+        module = elementary_checker if file is None else checker_for(certificates.load(file))
+        if module is None:
+            raise InputError(
+                f"no standalone checker reads {file}: check it with `algkron verify`, or write "
+                "another with `algkron dim --standalone`"
+            )
+        click.echo(inspect.getsource(module), nl=False)
 
 
 @common.command("check")

@@ -19,7 +19,9 @@ _FURTHER_OPTIONS = {
     "dimension": [
         click.Option(["--method"], type=click.Choice(METHODS), default="auto", show_default=True),
         click.Option(
-            ["--standalone"], is_flag=True, help="Use only rules that `algkron checker` checks."
+            ["--standalone/--no-standalone"],
+            default=None,
+            help="Use only rules that `algkron checker` checks, or keep the first proof found.",
         ),
         click.Option(
             ["--prove/--no-prove"], default=True, help="Whether to search for a proof of a defect."
@@ -34,14 +36,18 @@ _FURTHER_OPTIONS = {
 
 
 def _show(result: Bounded, unique: bool, as_json: bool) -> None:
+    names = list(map(str, result.unique)) if unique and isinstance(result, Preimages) else []
+    if not as_json:
+        common.show(result, as_json)
+        if unique:
+            common.echo(f"  unique: {', '.join(names) or 'none'}")
+        return
     fields = common.plain(result)
     fields.pop("answer", None)  # It has a command of its own.
     fields |= {name: INFINITE for name in ("value", "lower") if fields[name] == math.inf}
-    if unique and isinstance(result, Preimages):
-        fields["unique"] = list(map(str, result.unique))
-    common.show(fields if as_json else result, as_json)
-    if unique and not as_json:
-        common.echo(f"  unique: {', '.join(fields['unique']) or 'none'}")
+    if unique:
+        fields["unique"] = names
+    common.show(fields, as_json)
 
 
 def _command(name: str, spelling: Spelling) -> click.Command:

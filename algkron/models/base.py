@@ -288,6 +288,15 @@ class Model(Typeset, ABC):
         """About how many ring operations one state costs."""
         return self._cost(1)
 
+    @cached_property
+    def _cost_of_another_state(self) -> int:
+        return max(self._cost(2) - self._cost(1), 1)
+
+    @property
+    def recording_cost(self) -> int:
+        """About how many ring operations all states cost together, with shared work done once."""
+        return self._cost(1) + self.size * self._cost_of_another_state
+
     def batches(self, states: np.ndarray | None = None) -> Iterator[np.ndarray]:
         """Split some states, or all, into batches that are cheap to hold in memory."""
         length = max(1, _BATCH_ENTRIES // self.footprint)
@@ -340,11 +349,9 @@ class Model(Typeset, ABC):
         if not isinstance(states, States) or not states.size:
             raise InputError(f"states must be like Product((2, 3)), got {brief(states)}")
         limits.require("parameters", count, "the number of parameters")
-        shared = self._cost(1)
-        each = self._cost(2) - shared
-        if shared + states.size * max(each, 1) > room:
+        if self.recording_cost > room:
             return None
-        batches = states.batches(max(1, _BATCH_ENTRIES // max(each, 1)))
+        batches = states.batches(max(1, _BATCH_ENTRIES // self._cost_of_another_state))
         try:
             program = record(partial(Model.compute, self), count, batches)
         except TooLargeError:

@@ -62,6 +62,12 @@ def statements(family: type) -> dict[Fact[Any], Callable[[Any], Any]]:
 COUNT: Fact[int | None] = Fact("COUNT", "the dimension is at most this", None)
 # Some weights on the parameters make every coordinate homogeneous of one nonzero degree.
 CONE: Fact[bool] = Fact("CONE", "the parameters can rescale the map", False)
+# The model is projective, and the group acts linearly on the space of all its coordinates.
+HOMOGENEOUS: Fact[int | None] = Fact(
+    "HOMOGENEOUS",
+    "the cone has this dimension, and is kept by a connected group that acts irreducibly",
+    None,
+)
 GAUGE: Fact[Directions | None] = Fact(
     "GAUGE", "the Jacobian annihilates these vector fields identically", None
 )

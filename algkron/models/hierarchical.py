@@ -1,7 +1,7 @@
 """The structure of a hierarchical log-linear model: its complex, matrix and margins."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -13,7 +13,7 @@ import numpy as np
 from algkron import limits
 from algkron.exact.contraction import Factor, contract
 from algkron.exact.rings import Array, Ring
-from algkron.models.facts import FACTORS, SYMMETRIES, Fact, stating
+from algkron.models.facts import FACTORS, HOMOGENEOUS, SYMMETRIES, Fact, stating
 from algkron.models.states import Product, States
 from algkron.models.symmetry import table_symmetries
 from algkron.models.toric import Toric
@@ -171,6 +171,13 @@ class Hierarchical(Toric):
     @stating(HIERARCHICAL, MARGINS)
     def _complex(self) -> "Hierarchical":
         return self
+
+    @stating(HOMOGENEOUS)
+    def _orbit(self) -> int | None:
+        """If the facets partition the variables, this is a Segre variety with a factor for each."""
+        holders = Counter(v for facet in self.facets for v in facet)
+        is_segre = all(holders[v] == 1 or size == 1 for v, size in enumerate(self.sizes))
+        return self.rank if is_segre else None
 
     @stating(FACTORS)
     def _factors(self) -> tuple[Sequence[Face], int]:

@@ -5,7 +5,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from algkron.models.base import Model
-from algkron.models.combinations import Join
+from algkron.models.combinations import Join, Mixture
 from algkron.models.facts import CONE
 from algkron.models.kronecker import KRONECKER
 from algkron.programs.interpret import outputs
@@ -66,3 +66,27 @@ def summands(
         ]
 
     return split(model, point, one)
+
+
+def inner_mixture(model: Model) -> tuple[Model, int]:
+    """Return a model and a number r, whose mixture has at most this model's dimension.
+
+    A Kronecker model with positive hidden weights degenerates to the mixture of rank B copies of
+    its visible model: see step 1 of the manual's ball bound. In a join, such numbers add up.
+    """
+    factors = model.fact(KRONECKER)
+    if factors and min(factors.hidden.weights or [1]) > 0:
+        return factors.visible, factors.hidden.rank
+    if isinstance(model, Join) and model.projective:
+        inner = [(*inner_mixture(part), count) for part, count in model.multiplicities.items()]
+        if len({component for component, _, _ in inner}) == 1:
+            return inner[0][0], sum(r * count for _, r, count in inner)
+    return model, 1
+
+
+def as_mixture(model: Model) -> tuple[Model, int] | None:
+    """Return the component and the number of components, if the model was made as a mixture."""
+    if isinstance(model, Mixture):
+        return model.component, model.count
+    factors = model.fact(KRONECKER)
+    return (factors.visible, factors.hidden.size) if factors and factors.hidden.is_simplex else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from algkron import limits
 from algkron.exact.rings import Array, Ring
-from algkron.models.facts import SYMMETRIES, stating
+from algkron.models.facts import HOMOGENEOUS, SYMMETRIES, stating
 from algkron.models.states import Multisets, Product, States
 from algkron.models.symmetry import relabellings
 from algkron.models.toric import Toric
@@ -45,6 +45,11 @@ class SegreVeronese(Toric):
         return tuple(tuple(range(end - d, end)) for end, d in zip(ends, self.ds) if d > 1)
 
     depends_on_level_order = False
+
+    @stating(HOMOGENEOUS)
+    def _orbit(self) -> int:
+        """A product of general linear groups acts on a product of symmetric powers."""
+        return self.rank
 
     @stating(SYMMETRIES)
     def _symmetries(self) -> Sequence[np.ndarray]:

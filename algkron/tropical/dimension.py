@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from algkron import limits
 from algkron.base.results import Bounded
+from algkron.bounds.lower.balls import ball_bound
 from algkron.bounds.search import Bound, Search
 from algkron.certificates.evidence import certificate
 from algkron.certificates.format import Json
@@ -52,7 +53,10 @@ class TropicalDimension(Bounded):
 
 def _constructed(model: Kronecker, search: Search) -> Bound[Slicing | Balls] | None:
     """Return the bound from Theorem 24's balls, or from Theorem 22's if those fall short."""
-    found = search.balls(model) if admits_balls(model) else None
+    found = None
+    with suppress(TooLargeError):
+        if admits_balls(model) and (packed := ball_bound(model, search.rng)):
+            found = Bound(*packed)
     if found is None or model.size * model.parameter_count > _WRITTEN or model.shape[0] > 300:
         return found
     theta = ball_theta(model, inputs.integer_array(found.evidence.centres)).tolist()

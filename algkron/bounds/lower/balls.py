@@ -7,7 +7,9 @@ import numpy as np
 
 from algkron.bounds.lower import codes
 from algkron.certificates.rules import balls
+from algkron.certificates.rules.balls import Balls
 from algkron.errors import TooLargeError
+from algkron.models.base import Model
 from algkron.models.hierarchical import Hierarchical
 
 
@@ -24,3 +26,14 @@ def best_balls(
                 best, (centres, balls.union_size(visible, centres), False), key=lambda b: b[1]
             )
     return best
+
+
+def ball_bound(model: Model, rng: random.Random) -> tuple[int, Balls] | None:
+    """Return the lower bound from a union of balls with its evidence, if it applies."""
+    if (setting := balls.setting(model)) is None:
+        return None
+    visible, count = setting
+    centres, _, disjoint = best_balls(visible, count, rng)
+    # Listing the balls is the cheaper check when they are many and small.
+    evidence = Balls(centres.tolist(), disjoint and len(centres) <= 32 * visible.rank)
+    return evidence.bound(model), evidence

@@ -30,6 +30,7 @@ class Effort(Flag):
     FORMULA = auto()  # arithmetic on the model's sizes
     STRUCTURE = auto()  # ranks, but no Jacobian
     COMPUTATION = auto()  # whatever it takes, within the budgets
+    SMALLER = auto()  # for a model past the Jacobian: whatever it takes on smaller models alone
 
 
 class Task(NamedTuple):
@@ -127,11 +128,11 @@ def by_symbolic_rank(task: Task) -> Proposals:
 
 # In the order in which they are tried, with the rounds in which each takes part.
 UPPER_BOUNDS = (
-    (by_reduction, Effort.FORMULA | Effort.COMPUTATION),
+    (by_reduction, Effort.FORMULA | Effort.COMPUTATION | Effort.SMALLER),
     (by_bottleneck, Effort.FORMULA),
     (by_separation, Effort.FORMULA),
     (by_gauge, Effort.STRUCTURE),
-    (by_parts, Effort.FORMULA | Effort.STRUCTURE | Effort.COMPUTATION),
+    (by_parts, Effort.FORMULA | Effort.STRUCTURE | Effort.COMPUTATION | Effort.SMALLER),
     (by_coarsening, Effort.COMPUTATION),
     (by_flattenings, Effort.COMPUTATION),
     (by_cuts, Effort.COMPUTATION),

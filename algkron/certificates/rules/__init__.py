@@ -27,7 +27,10 @@ from algkron.certificates.rules import (  # noqa: F401
     separation,
     slicing,
     solutions,
+    splitting,
+    stationarity,
     symbolic,
+    trivial,
     tropical_count,
     volume,
 )

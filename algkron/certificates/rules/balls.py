@@ -23,16 +23,13 @@ from algkron.certificates.format import require
 from algkron.errors import CertificateError
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
-from algkron.models.kronecker import KRONECKER
+from algkron.models.summands import inner_mixture
 
 
 def setting(model: Model) -> tuple[Hierarchical, int] | None:
-    """Return the visible model and the number of balls allowed, if the bound applies."""
-    visible = model.fact(HIERARCHICAL)
-    count = 1  # A model with no hidden variable is one ball.
-    if (factors := model.fact(KRONECKER)) and min(factors.hidden.weights or [1]) > 0:
-        visible = factors.visible.fact(HIERARCHICAL)
-        count = factors.hidden.rank
+    """Return the visible model and the number of its components, if the bound applies."""
+    component, count = inner_mixture(model)
+    visible = component.fact(HIERARCHICAL)
     return (visible, count) if visible and visible.distinct_columns == visible.size else None
 
 

@@ -11,6 +11,7 @@ from algkron.certificates import format, program
 from algkron.certificates.evidence import UpperBound
 from algkron.certificates.format import Json, require
 from algkron.certificates.standalone import elementary_checker
+from algkron.certificates.standalone.choice import checker_for
 from algkron.errors import CertificateError, TooLargeError
 from algkron.models.base import Model
 from algkron.models.written import written_out
@@ -81,21 +82,18 @@ def rank_at(prime: int, point: list[int]) -> Json:
     return {"by": "rank", "prime": prime, "point": point}
 
 
-def lower_bound(steps: Json, evidence: Json) -> int:
+def lower_bound(steps: Json, evidence: Json, most_work: int = _THIRD) -> int:
     """Return the lower bound that an elementary certificate will prove."""
     with _translating():
-        work = elementary_checker.Work(_THIRD)
+        work = elementary_checker.Work(most_work)
         return elementary_checker.lower_bound(
             elementary_checker.read_program(steps, work), evidence, work
         )
 
 
 def is_elementary(certificate: object) -> bool:
-    """Tell whether a certificate is meant for the standalone checker."""
-    match certificate:
-        case {"evidence": {"lower": {"by": "rank"}}}:
-            return True
-    return False
+    """Tell whether a certificate is meant for the standalone checker of any map."""
+    return checker_for(certificate) is elementary_checker
 
 
 def check(model: Model, certificate: Json) -> str:

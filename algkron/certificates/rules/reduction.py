@@ -1,13 +1,21 @@
-"""Upper bound: a Kronecker model is a product of copies of a smaller one.
+"""Either bound: a Kronecker model is a product of copies of a smaller one.
 
 States with equal statistics have proportional coordinates, so one of each is enough. A
 variable that lies in every facet splits the model into an independent copy for each level.
 """
 
-from algkron.certificates.evidence import UpperBound
+from algkron.certificates.evidence import LowerBound, UpperBound
 from algkron.errors import CertificateError
 from algkron.models.base import Model
 from algkron.models.kronecker import COPIES
+
+
+def _of_the_product(model: Model, evidence: LowerBound | UpperBound) -> int:
+    reduction = model.fact(COPIES)
+    if reduction is None:
+        raise CertificateError("the model has no repeated statistics and no shared variable")
+    smaller, copies = reduction
+    return copies * (evidence.bound(smaller) + 1) - 1  # The cones' dimensions add.
 
 
 class Reduction(UpperBound, by="reduction"):
@@ -16,8 +24,13 @@ class Reduction(UpperBound, by="reduction"):
     then: UpperBound
 
     def bound(self, model: Model) -> int:
-        reduction = model.fact(COPIES)
-        if reduction is None:
-            raise CertificateError("the model has no repeated statistics and no shared variable")
-        smaller, copies = reduction
-        return copies * (self.then.bound(smaller) + 1) - 1  # The cones' dimensions add.
+        return _of_the_product(model, self.then)
+
+
+class Copies(LowerBound, by="copies"):
+    """The same from below."""
+
+    then: LowerBound
+
+    def bound(self, model: Model) -> int:
+        return _of_the_product(model, self.then)

@@ -1,0 +1,55 @@
+"""Lower bound: the secants of a homogeneous variety stop growing only when they fill their span.
+
+Let a cone of dimension n be invariant under a connected group that acts irreducibly on its span,
+of dimension N. Add general tangent spaces one at a time, and let the r-th add the *increment* d_r.
+If two successive ones meet the earlier sum in the same dimension, that intersection does not depend
+on the earlier points. Such intersections span an invariant subspace, which is zero or everything.
+So the increments are n for a while, and then fall strictly until they are 0.
+
+The method is Taveira Blomenhofer and Casarotti's; the manual has the argument in full.
+"""
+
+from algkron.certificates.evidence import LowerBound
+from algkron.errors import CertificateError
+from algkron.models.base import Model
+from algkron.models.facts import HOMOGENEOUS
+from algkron.models.summands import inner_mixture
+
+
+def _triangle(k: int) -> int:
+    return k * (k + 1) // 2 if k > 0 else 0
+
+
+def secant_bound(n: int, span: int, r: int) -> int:
+    """Bound the dimension of the cone over the r-th secant from below."""
+
+    def from_the_start(d: int) -> int:
+        """If d_r = d > 0, the increments before it are at least d + 1, d + 2, … up to n."""
+        return r * n - _triangle(n - d) + _triangle(n - d - r)
+
+    def from_the_end(d: int) -> int:
+        """If d_r = d < n, those after it are at most d − 1, d − 2, …, and they fill the span."""
+        return span - _triangle(d - 1)
+
+    # Both hold for the true d. One rises with d and the other falls, so the worst d is where they
+    # cross. Bisection finds it.
+    low, high = 0, n
+    while high - low > 1:
+        middle = (low + high) // 2
+        if from_the_start(middle) < from_the_end(middle):
+            low = middle
+        else:
+            high = middle
+    worst = min(from_the_end(low), from_the_start(high))
+    return max(n, min(span, worst))
+
+
+class Stationarity(LowerBound, by="stationarity"):
+    """The model itself is all the evidence."""
+
+    def bound(self, model: Model) -> int:
+        component, r = inner_mixture(model)
+        n = component.fact(HOMOGENEOUS)
+        if n is None:
+            raise CertificateError("stationarity needs a mixture of a homogeneous variety")
+        return secant_bound(n, component.size, r) - 1
