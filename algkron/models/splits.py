@@ -53,8 +53,10 @@ def separations(model: Model, useful: bool) -> Iterator[tuple[list[int], list[in
     With `useful`, keep only the one that gives the least bound on a mixture.
     """
     cover = model.fact(COVER)
-    # With N states no such bound is below about 2√N.
-    if cover is None or cover.count == 1 or model.size > (model.expected + 1) ** 2:
+    if cover is None or cover.count == 1:
+        return
+    # With N states, no such bound on a mixture of k is below the smaller of k√N and N.
+    if (cover.count if useful else 1) ** 2 * model.size > (model.expected + 1) ** 2:
         return
     if (table := cover.toric.fact(HIERARCHICAL)) is None:
         return
