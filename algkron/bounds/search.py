@@ -21,6 +21,7 @@ from algkron.certificates.evidence import LowerBound, UpperBound
 from algkron.certificates.rules.count import ParameterCount
 from algkron.certificates.rules.elementary import Elementary
 from algkron.certificates.rules.minor import Minor
+from algkron.certificates.rules.relations import Relations
 from algkron.certificates.rules.trivial import Trivial
 from algkron.errors import CertificateError, PoleError, TooLargeError
 from algkron.models.base import Model
@@ -127,14 +128,14 @@ class Search:
         if lower.value < goal.value:
             lower = self.raised(model, lower, goal)
         if self.prove:
-            task = Task(model, lower.value, Effort.COMPUTATION, self.rng, self._proof, self.budget)
+            task = self._task(model, lower.value, upper, Effort.COMPUTATION)
             upper = _best(task, upper, proposals.by_elementary_rules(task))
         return lower, upper
 
     def restated(self, model: Model, bound: Upper, budget: Budget) -> Upper:
         """Return an elementary proof of a known upper bound, if one is found within a budget."""
-        task = Task(model, bound.value, Effort.COMPUTATION, self.rng, self._proof, budget)
         worse = bound._replace(value=bound.value + 1)
+        task = self._task(model, bound.value, worse, Effort.COMPUTATION)._replace(budget=budget)
         found = _best(task, worse, proposals.by_elementary_rules(task))
         return bound if found is worse else found
 
@@ -143,7 +144,7 @@ class Search:
         count: Upper = Bound(ParameterCount().bound(model), ParameterCount())
         if as_mixture(model) is None:
             return count
-        task = Task(model, _NO_GOAL, Effort.FORMULA, self.rng, self._proof, self.budget)
+        task = self._task(model, _NO_GOAL, count, Effort.FORMULA)
         return _best(task, count, proposals.by_separation(task))
 
     def minor(self, model: Model, goal: int, thorough: bool) -> Bound[Minor]:
@@ -181,8 +182,11 @@ class Search:
 
     def _lowered(self, model: Model, best: Upper, effort: Effort, goal: int) -> Upper:
         """Run one round of proposals."""
-        task = Task(model, goal, effort, self.rng, self._proof, self.budget)
+        task = self._task(model, goal, best, effort)
         return _best(task, best, proposals.of_a_round(task))
+
+    def _task(self, model: Model, goal: int, best: Upper, effort: Effort) -> Task:
+        return Task(model, goal, best.value, effort, self.rng, self._proof, self.budget)
 
 
 def _best(task: Task, best: Upper, proposed: Iterator[UpperBound]) -> Upper:
@@ -194,9 +198,9 @@ def _best(task: Task, best: Upper, proposed: Iterator[UpperBound]) -> Upper:
             except (TooLargeError, PoleError):
                 continue
             except CertificateError:
-                # An elementary proposal rests on random points and small fractions, so it may
-                # be false. Any other that is rejected is a bug, which must not be hidden.
-                if isinstance(evidence, Elementary):
+                # These proposals rest on random points and small fractions, so they may be
+                # false. Any other that is rejected is a bug, which must not be hidden.
+                if isinstance(evidence, Elementary | Relations):
                     continue
                 raise
             if value < best.value:

@@ -90,3 +90,11 @@ def as_mixture(model: Model) -> tuple[Model, int] | None:
         return model.component, model.count
     factors = model.fact(KRONECKER)
     return (factors.visible, factors.hidden.size) if factors and factors.hidden.is_simplex else None
+
+
+def cone_excess(component: Model) -> int:
+    """Return 1, or 0 for an affine model that is its own cone: the dimension that the cone adds.
+
+    The cone over a mixture is the sum of copies of the component's cone.
+    """
+    return int(component.projective or not component.fact(CONE))

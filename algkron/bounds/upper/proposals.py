@@ -6,18 +6,22 @@ from contextlib import suppress
 from enum import Flag, auto
 from typing import NamedTuple
 
+import numpy as np
+
 from algkron.base.budget import Budget
-from algkron.bounds.upper import flattenings, flows
+from algkron.bounds.upper import flattenings, flows, relations
+from algkron.bounds.upper.elementary.residues import PRIME
 from algkron.bounds.upper.elementary.search import BUDGET, proposals
 from algkron.certificates import format, rules
 from algkron.certificates.evidence import ModelText, UpperBound
-from algkron.errors import TooLargeError
+from algkron.errors import PoleError, TooLargeError
 from algkron.exact.fields import random_field
 from algkron.models.base import BOTTLENECK, CONTAINERS, Model
 from algkron.models.combinations import PARTS
 from algkron.models.facts import GAUGE
 from algkron.models.kronecker import COPIES, KRONECKER
 from algkron.models.splits import separations
+from algkron.models.summands import as_mixture
 from algkron.models.toric import COVER
 from algkron.models.written import written_out
 
@@ -34,10 +38,14 @@ class Effort(Flag):
 
 
 class Task(NamedTuple):
-    """To bound `model` by `goal`. `proof` gives the best evidence for another model in a round."""
+    """To lower the `known` bound on `model` to `goal`.
+
+    `proof` gives the best evidence for another model in a round.
+    """
 
     model: Model
     goal: int
+    known: int
     effort: Effort
     rng: random.Random
     proof: Callable[[Model, Effort], UpperBound]
@@ -100,13 +108,31 @@ def by_containers(task: Task) -> Proposals:
         yield rules.inside.Inside(ModelText(repr(container)), task.proof(container, task.effort))
 
 
+def by_relations(task: Task) -> Proposals:
+    """Look among fewer summands than there are. On all of them the elementary rules do better."""
+    component, r = as_mixture(task.model) or (task.model, 1)
+    if r < 3:
+        return
+    with suppress(TooLargeError, PoleError):
+        draws = np.random.default_rng(task.rng.getrandbits(64))
+        search = relations.RelationSearch(component, draws, Budget(relations.BUDGET))
+        for k in (2, 3):
+            if k < r and search.extend(k):
+                proof = task.proof(component, task.effort)
+                points = search.points(r).tolist()
+                found = list(search.found)
+                yield rules.relations.Relations(proof, search.columns, PRIME, points, found)
+
+
 def by_elementary_rules(task: Task) -> Proposals:
     if task.budget.left <= BUDGET // 50:  # Too little is left to find anything.
         return
     with suppress(TooLargeError):
         explicit = written_out(task.model)
         task.budget.left -= 10 * len(explicit.program.kinds)
-        found = proposals(explicit.program, explicit.projective, task.goal, task.rng, task.budget)
+        found = proposals(
+            explicit.program, explicit.projective, task.goal, task.known, task.rng, task.budget
+        )
         for free, proof in found:
             yield rules.elementary.Elementary(format.steps(explicit), sorted(free), proof)
 
@@ -137,6 +163,7 @@ UPPER_BOUNDS = (
     (by_flattenings, Effort.COMPUTATION),
     (by_cuts, Effort.COMPUTATION),
     (by_containers, Effort.STRUCTURE | Effort.COMPUTATION),
+    (by_relations, Effort.COMPUTATION),
     (by_elementary_rules, Effort.COMPUTATION),
     (by_flows, Effort.COMPUTATION),
     (by_symbolic_rank, Effort.COMPUTATION),

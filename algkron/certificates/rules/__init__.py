@@ -24,6 +24,7 @@ from algkron.certificates.rules import (  # noqa: F401
     minor,
     parts,
     reduction,
+    relations,
     separation,
     slicing,
     solutions,

@@ -4,15 +4,12 @@ In a Hadamard product each kernel vector moves one factor, and does not depend o
 Their sum depends on every variable, and is far harder to find than each of them.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from algkron.bounds.upper.elementary import kernels, residues, slices
-from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.cones import Cone, Proofs
 from algkron.bounds.upper.elementary.kernels import Vector
 from algkron.bounds.upper.elementary.residues import FIELD
-from algkron.certificates.format import Json
 
 _SHARE = 0.9  # of the rank; a longer circuit is no easier than the whole kernel
 
@@ -30,7 +27,7 @@ def _scaling(cone: Cone, vector: np.ndarray, point: np.ndarray) -> Vector | None
     return [[i, [[weight, i, 1]]] for i, weight in weights.items()]
 
 
-def by_circuits(cone: Cone, rank: int) -> Iterator[Json]:
+def by_circuits(cone: Cone, rank: int) -> Proofs:
     """Propose the reduced basis of the kernel, if each of its vectors leaves variables out."""
     point, budget = cone.points(1)[:, 0], cone.budget
     terms = slices.jacobian(cone, point, [])
@@ -47,4 +44,4 @@ def by_circuits(cone: Cone, rank: int) -> Iterator[Json]:
         own = own._replace(columns=np.searchsorted(support, own.columns), width=len(support))
         for entries in kernels.kernel(own, point, cone.rng, budget):
             vectors.append([[int(support[i]), f] for i, f in entries])
-    yield slices.proof(point, [], [], False, vectors)
+    yield rank, slices.proof(point, [], [], False, vectors)

@@ -1,7 +1,7 @@
 """The polynomial map whose image is the cone over a model, expanded into its terms."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property, reduce
@@ -15,6 +15,7 @@ from algkron.base.budget import Budget, Spent
 from algkron.bounds.upper.elementary import residues
 from algkron.bounds.upper.elementary.relaxation import Relaxation
 from algkron.bounds.upper.elementary.residues import FIELD, PRIME
+from algkron.certificates.format import Json
 from algkron.exact.inputs import Rational
 
 _VARIABLES, _DEGREE, _ORDER, _ENTRIES = 600, 2000, 40, 3 * 10**7
@@ -184,3 +185,7 @@ class Cone:
         return residues.product(self.rng.integers(PRIME, size=(1, len(basis))), basis, self.budget)[
             0
         ]
+
+
+Proofs = Iterator[tuple[int, Json]]
+"""Proposals, each after the bound that it would give on the dimension of a cone."""

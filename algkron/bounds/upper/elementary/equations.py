@@ -8,9 +8,8 @@ from math import comb, prod
 import numpy as np
 
 from algkron.bounds.upper.elementary import residues
-from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.cones import Cone, Proofs
 from algkron.bounds.upper.elementary.residues import FIELD, PRIME
-from algkron.certificates.format import Json
 
 _DEGREES = range(1, 5)
 _GROUP = 400  # monomials of one weight, past which they are passed over
@@ -35,8 +34,8 @@ def _vanishing(
             yield {tuple(words[group[k]].tolist()): c for k, c in vector.items()}
 
 
-def by_equations(cone: Cone, rank: int) -> Iterator[Json]:
-    """Propose as many equations as the codimension, with independent differentials."""
+def by_equations(cone: Cone, rank: int) -> Proofs:
+    """Propose more and more equations with independent differentials."""
     point, budget = cone.points(1), cone.budget
     image = cone.values(cone.terms(point))[:, 0].tolist()
     weights = cone.rng.integers(PRIME, size=cone.m)  # A coordinate that is 0 may have any.
@@ -58,7 +57,5 @@ def by_equations(cone: Cone, rank: int) -> Iterator[Json]:
                         for w, c in form.items()
                     ]
                 )
-            if cone.m - len(normals) == rank:
-                listed = point[:, 0].tolist()
-                yield {"rule": "equations", "prime": PRIME, "point": listed, "equations": equations}
-                return
+                proof = {"rule": "equations", "prime": PRIME, "point": point[:, 0].tolist()}
+                yield cone.m - len(normals), proof | {"equations": list(equations)}

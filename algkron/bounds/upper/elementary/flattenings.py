@@ -13,7 +13,7 @@ import numpy as np
 
 from algkron.base.budget import Budget
 from algkron.bounds.upper.elementary import kernels, residues
-from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.cones import Cone, Proofs
 from algkron.bounds.upper.elementary.kernels import Terms
 from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.certificates.format import Json
@@ -133,8 +133,8 @@ class _Sum:
         return {"columns": width, "rows": rows, "kernels": vectors}
 
 
-def by_ranks(cone: Cone, rank: int) -> Iterator[Json]:
-    """Propose matrices whose rank conditions give the whole codimension."""
+def by_ranks(cone: Cone, rank: int) -> Proofs:
+    """Propose matrices whose rank conditions give as much of the codimension as they can."""
     if cone.n < 2:
         return
     parts, budget = _parts(cone), cone.budget
@@ -154,12 +154,9 @@ def by_ranks(cone: Cone, rank: int) -> Iterator[Json]:
             if len(kept := residues.independent(both, budget)) > len(normals):
                 normals, chosen = both[kept], [*chosen, matrix]
         if cone.m - len(normals) == rank:
-            yield {
-                "rule": "ranks",
-                "prime": PRIME,
-                "point": whole.point.tolist(),
-                "parts": parts.tolist(),
-                # The narrow side has the smaller kernels.
-                "matrices": [whole.written(m) for m in ((a.T, b.T) for a, b in chosen)],
-            }
-            return
+            break
+    if chosen:
+        proof = {"rule": "ranks", "prime": PRIME, "point": whole.point.tolist()}
+        # The narrow side has the smaller kernels.
+        matrices = [whole.written((entries.T, signs.T)) for entries, signs in chosen]
+        yield cone.m - len(normals), proof | {"parts": parts.tolist(), "matrices": matrices}

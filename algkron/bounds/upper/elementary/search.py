@@ -39,41 +39,61 @@ _METHODS = (
 )
 
 Proposals = Iterator[tuple[frozenset[int], Json]]
+Bounds = Iterator[tuple[int, frozenset[int], Json]]  # each proposal after the bound that it gives
 
 
 def proposals(
-    program: Program, projective: bool, dimension: int, rng: random.Random, budget: Budget
+    program: Program,
+    projective: bool,
+    dimension: int,
+    known: int,
+    rng: random.Random,
+    budget: Budget,
 ) -> Proposals:
-    """Yield nodes to set free and a proof, not yet checked, that the image has this dimension."""
+    """Yield nodes to set free and a proof, not yet checked, that the image has this dimension.
+
+    If none is accepted, the last proposal is the best of those that still improve on `known`.
+    """
+    weaker = []
+    for bound, free, proof in _bounds(program, projective, dimension, rng, budget):
+        if bound <= dimension:
+            yield free, proof
+        elif bound < known:
+            weaker.append((bound, free, proof))
+    if weaker:
+        yield min(weaker, key=lambda found: found[0])[1:]
+
+
+def _bounds(
+    program: Program, projective: bool, dimension: int, rng: random.Random, budget: Budget
+) -> Bounds:
     draws = np.random.default_rng(rng.getrandbits(64))
     plain = Relaxation(program, projective, frozenset())
-    yield from _unexpanded(plain, dimension, budget)
+    yield from _unexpanded(plain, budget)
     progress.report("looking for a proof of the upper bound")
     loosening = Loosening(plain, dimension, draws, budget)
     with suppress(PoleError), budget.attempt(_RELAX):
         loosening.run()
     if loosening.best.free:
-        yield from _unexpanded(loosening.best, dimension, budget)
+        yield from _unexpanded(loosening.best, budget)
         yield from _expanded(loosening.best, dimension, draws, budget)
     yield from _expanded(plain, dimension, draws, budget)
 
 
-def _unexpanded(relaxed: Relaxation, dimension: int, budget: Budget) -> Proposals:
+def _unexpanded(relaxed: Relaxation, budget: Budget) -> Bounds:
     """Try the rules that read only the program: counting, and a torus of rescalings."""
     n = len(relaxed.variables)
-    if min(n, len(relaxed.outputs) - relaxed.projective) == dimension:
-        yield relaxed.free, {"rule": "count"}
-        return
+    yield min(n, len(relaxed.outputs) - relaxed.projective), relaxed.free, {"rule": "count"}
     weights = []
     with budget.attempt(_EXPAND):
         weights = relaxed.gradings(budget)
-    if n - len(weights) == dimension:
-        yield relaxed.free, {"rule": "torus", "prime": PRIME, "weights": weights}
+    if weights:
+        yield n - len(weights), relaxed.free, {"rule": "torus", "prime": PRIME, "weights": weights}
 
 
 def _expanded(
     relaxed: Relaxation, dimension: int, draws: np.random.Generator, budget: Budget
-) -> Proposals:
+) -> Bounds:
     """Try the rules that need the map as polynomials."""
     cone = None
     with suppress(PoleError), budget.attempt(_EXPAND):
@@ -81,8 +101,10 @@ def _expanded(
     if cone is None:
         return
     for method, most in _METHODS:
-        found = None
+        best = None
         with suppress(PoleError), budget.attempt(most):
-            found = next(method(cone, dimension + 1), None)
-        if found:
-            yield relaxed.free, found
+            for best in method(cone, dimension + 1):  # Each is at least as good as the last.
+                if best[0] <= dimension + 1:
+                    break
+        if best is not None:
+            yield best[0] - 1, relaxed.free, best[1]

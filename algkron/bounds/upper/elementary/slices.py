@@ -1,11 +1,9 @@
 """Affine vector fields that keep a map's rank, and the slice that they make enough."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from algkron.bounds.upper.elementary import kernels, residues
-from algkron.bounds.upper.elementary.cones import Cone
+from algkron.bounds.upper.elementary.cones import Cone, Proofs
 from algkron.bounds.upper.elementary.kernels import Terms, Vector
 from algkron.bounds.upper.elementary.residues import FIELD, PRIME
 from algkron.certificates.format import Json
@@ -97,12 +95,13 @@ def proof(
     }
 
 
-def by_gauge(cone: Cone, rank: int) -> Iterator[Json]:
-    """Propose affine fields that span the kernel of the Jacobian."""
+def by_gauge(cone: Cone, rank: int) -> Proofs:
+    """Propose the affine fields in the kernel of the Jacobian."""
     flows, point = fields(cone, span=False), cone.points(1)[:, 0]
     chosen = residues.independent(_at(_tensor(flows), point), cone.budget)
-    if cone.n - len(chosen) == rank:
-        yield proof(point, [], [], False, [_written(flows[k], cone.n) for k in chosen])
+    if chosen:
+        vectors = [_written(flows[k], cone.n) for k in chosen]
+        yield cone.n - len(chosen), proof(point, [], [], False, vectors)
 
 
 def _slice(cone: Cone, tensor: np.ndarray, order: list[int]) -> tuple[np.ndarray, list[int]]:
@@ -138,7 +137,7 @@ def jacobian(cone: Cone, point: np.ndarray, fixed: list[int]) -> Terms:
     return Terms(cone.owners[kept[places]], columns, numbers, exponents, cone.n).only(numbers != 0)
 
 
-def by_slice(cone: Cone, rank: int) -> Iterator[Json]:
+def by_slice(cone: Cone, rank: int) -> Proofs:
     """Propose a slice, with the kernel of the Jacobian there on one side or the other."""
     flows = fields(cone, span=True)
     tensor = _tensor(flows)
@@ -151,7 +150,7 @@ def by_slice(cone: Cone, rank: int) -> Iterator[Json]:
 
 def _on_slice(
     cone: Cone, rank: int, flows: list[Field], point: np.ndarray, fixed: list[int]
-) -> Iterator[Json]:
+) -> Proofs:
     tensor = _tensor(flows)
     needed = residues.independent(_at(tensor, point)[:, fixed], cone.budget)
     written, terms = [_written(flows[k], cone.n) for k in needed], jacobian(cone, point, fixed)
@@ -163,4 +162,4 @@ def _on_slice(
                 turned if left else terms, point % PRIME, cone.rng, cone.budget
             )
         if vectors is not None and (cone.m if left else cone.n) - len(vectors) == rank:
-            yield proof(point, written, sorted(fixed), left, vectors)
+            yield rank, proof(point, written, sorted(fixed), left, vectors)
