@@ -100,6 +100,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def listing(things: Iterable[object], most: int = 12) -> str:
+    """Write "a, b and c". A long list ends with the number that is left out."""
+    texts = list(map(str, things))
+    if len(texts) > most:
+        texts = [*texts[: most - 1], f"{len(texts) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
 def csv_text(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
     """Write rows as CSV."""
     output = io.StringIO()

@@ -71,7 +71,7 @@ def elementary_if_cheap(model: Model, lower: Lower, upper: Upper, seed: int) -> 
 
 def by_splitting(model: Model, goal: int, rng: random.Random, budget: int) -> Lower | None:
     """Return a lower bound that the standalone checker of splittings reads, if it applies."""
-    task = shortcuts.Task(model, goal, rng, lambda other: Search(rng).bounds(other)[0])
+    task = shortcuts.Task(model, goal, rng, Budget(), lambda other: Search(rng).bounds(other)[0])
     found = shortcuts.by_splitting(task, budget)
     return found and Bound(*found)
 

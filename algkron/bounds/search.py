@@ -63,6 +63,7 @@ class Search:
         self.prove = prove
         self.budget = Budget(BUDGET)
         self._budget_of_parts = Budget(BUDGET // 4)
+        self.work = Budget()  # counts what the lower bounds have cost
         self.refusals: dict[Model, str] = {}  # why a model's Jacobian was not taken
         self._known: dict[Model, tuple[Lower, Upper]] = {}
         self._formulas: dict[Model, Upper] = {}
@@ -85,13 +86,16 @@ class Search:
         except TooLargeError as refusal:
             self.refusals[model] = str(refusal)
         lower = lower or self._any_lower_bound(model, upper.value)
-        if self.prove:
-            upper = self._lowered(model, upper, Effort.SMALLER, lower.value)
-        return lower, upper
+        return lower, self.with_proof(model, lower, upper) if self.prove else upper
+
+    def with_proof(self, model: Model, lower: Lower, upper: Upper) -> Upper:
+        """Run the last round of upper bounds."""
+        effort = Effort.SMALLER if model in self.refusals else Effort.COMPUTATION
+        return self._lowered(model, upper, effort, lower.value)
 
     def shortcut(self, model: Model, goal: int) -> Lower | None:
         """Return the best lower bound that needs no large matrix, stopping if one is `goal`."""
-        task = shortcuts.Task(model, goal, self.rng, lambda other: self.bounds(other)[0])
+        task = shortcuts.Task(model, goal, self.rng, self.work, lambda other: self.bounds(other)[0])
         best = None
         for method in shortcuts.SHORTCUTS:
             with suppress(TooLargeError):
@@ -116,7 +120,7 @@ class Search:
         if lower.value < upper.value:  # Rule out an unlucky point before looking for a defect.
             lower = self.raised(model, lower, upper)
         if lower.value < upper.value and self.prove:
-            upper = self._lowered(model, upper, Effort.COMPUTATION, lower.value)
+            upper = self.with_proof(model, lower, upper)
         return lower, upper
 
     def elementary_bounds(self, model: Model) -> tuple[Lower, Upper]:
@@ -151,6 +155,7 @@ class Search:
         """Return a lower bound from the Jacobian, stopping if it reaches `goal`."""
         cone = model.projective
         witness = find_witness(model, cone, goal + cone, self.rng, thorough)
+        self.work.spend(shortcuts.rank_cost(witness.rank))
         evidence = Minor(witness.prime, witness.point.tolist(), witness.states.tolist())
         return Bound(witness.rank - cone, evidence)
 

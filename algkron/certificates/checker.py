@@ -11,7 +11,7 @@ from typing import Any
 
 from algkron.base.files import PathLike
 from algkron.base.results import Result
-from algkron.certificates import counts, dimension, face, format, program, tropical
+from algkron.certificates import counts, dimension, face, format, program, secants, tropical
 from algkron.certificates.audit import audit
 from algkron.certificates.evidence import CountBounds, Record, read
 from algkron.certificates.format import Json, require
@@ -28,6 +28,7 @@ from algkron.tables.aliases import TableLike
 # For each kind of certificate: the type of its evidence, and the check of its claim.
 _KINDS: dict[str, tuple[type[Record], Callable[..., str]]] = {
     "dimension": (dimension.Interval, dimension.check),
+    "secants": (secants.Cases, secants.check),
     "tropical": (tropical.TropicalInterval, tropical.check),
     "tropical-chain": (Slicing, tropical.check_chain),
     "face": (FaceEvidence, face.check),
@@ -139,7 +140,7 @@ def _model(certificate: Json) -> Model:
     """Build the model from its text, and check that any steps that are listed are its own."""
     try:
         model = parse_model(certificate["model"], certificate["format"])
-        if certificate["kind"] != "dimension":
+        if certificate["kind"] not in ("dimension", "secants"):
             model.within_limits()
         if "program" in certificate and not elementary.is_elementary(certificate):
             program.check(model, certificate["program"])

@@ -7,6 +7,7 @@ from algkron.counts.result import Count
 from algkron.dimensions.fibers import Identifiability, identifiability
 from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_rank
 from algkron.dimensions.matroids import Matroid, matroid
+from algkron.dimensions.secants import SecantDimensions, secant_dimensions
 from algkron.dimensions.tensor_rank import GenericRank, generic_rank
 from algkron.tropical.dimension import TropicalDimension, tropical_dimension
 
@@ -17,6 +18,7 @@ __all__ = [
     "Identifiability",
     "Matroid",
     "Preimages",
+    "SecantDimensions",
     "Threshold",
     "TropicalDimension",
     "dimension",
@@ -26,5 +28,6 @@ __all__ = [
     "preimages",
     "rlct_monomial",
     "rlct_reduced_rank",
+    "secant_dimensions",
     "tropical_dimension",
 ]

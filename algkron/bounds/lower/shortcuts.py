@@ -19,20 +19,28 @@ from algkron.models.summands import inner_mixture
 SPLITTING_BUDGET = 8 * 10**6
 """The most for one model, about as many microseconds."""
 
-_CUBE = 2 * 10**5  # The cube of a dimension over this is half of what its Jacobian would cost.
 _FEW_BALLS = 2000  # Centres are compared in pairs, which is quick for so many.
 
 
 class Task(NamedTuple):
-    """To show that `model` has dimension `goal`. `bound` gives the best bound for another model."""
+    """To show that `model` has dimension `goal`, and to add the cost to `work`.
+
+    `bound` gives the best bound for another model.
+    """
 
     model: Model
     goal: int
     rng: random.Random
+    work: Budget
     bound: Callable[[Model], tuple[int, LowerBound]]
 
 
 Found = tuple[int, LowerBound] | None
+
+
+def rank_cost(dimension: int) -> int:
+    """Return about how many microseconds the rank of a Jacobian takes."""
+    return dimension**3 // 10**5 + dimension**2 // 20 + 2000
 
 
 def by_stationarity(task: Task) -> Found:
@@ -61,8 +69,11 @@ def by_balls(task: Task) -> Found:
 def by_splitting(task: Task, budget: int | None = None) -> Found:
     if (setting := balls.setting(task.model)) is None:
         return None
-    allowed = budget or min(task.goal**3 // _CUBE + 10**5, SPLITTING_BUDGET)
-    return splitting.search(*setting, task.goal, task.rng, Budget(allowed))
+    allowed = budget or min(rank_cost(task.goal) // 2 + 10**5, SPLITTING_BUDGET)
+    own = Budget(allowed)
+    found = splitting.search(*setting, task.goal, task.rng, own)
+    task.work.spend(own.spent)
+    return found
 
 
 SHORTCUTS: tuple[Callable[[Task], Found], ...] = (

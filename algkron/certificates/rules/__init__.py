@@ -7,6 +7,7 @@ from algkron.certificates.rules import (  # noqa: F401
     balls,
     bottleneck,
     coarsening,
+    concavity,
     count,
     cuts,
     elementary,

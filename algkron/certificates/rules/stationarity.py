@@ -16,7 +16,8 @@ from algkron.models.facts import HOMOGENEOUS
 from algkron.models.summands import inner_mixture
 
 
-def _triangle(k: int) -> int:
+def triangle(k: int) -> int:
+    """Return 1 + 2 + … + k."""
     return k * (k + 1) // 2 if k > 0 else 0
 
 
@@ -25,11 +26,11 @@ def secant_bound(n: int, span: int, r: int) -> int:
 
     def from_the_start(d: int) -> int:
         """If d_r = d > 0, the increments before it are at least d + 1, d + 2, … up to n."""
-        return r * n - _triangle(n - d) + _triangle(n - d - r)
+        return r * n - triangle(n - d) + triangle(n - d - r)
 
     def from_the_end(d: int) -> int:
         """If d_r = d < n, those after it are at most d − 1, d − 2, …, and they fill the span."""
-        return span - _triangle(d - 1)
+        return span - triangle(d - 1)
 
     # Both hold for the true d. One rises with d and the other falls, so the worst d is where they
     # cross. Bisection finds it.
