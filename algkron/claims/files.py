@@ -171,6 +171,8 @@ def _statements(table: dict[str, Any]) -> dict[str, Stated]:
     for key in (key for key in table if key in KEYS):
         # Beside a dimension, any other key may hold a remark.
         remark = key != "dimension" and "dimension" in table and isinstance(table[key], str)
+        if remark and key == "defective":
+            continue
         with suppress(InputError) if remark else nullcontext():
             stated[key] = read_stated(key, table[key])
     if not stated:

@@ -7,6 +7,7 @@ from algkron.base.results import Bounded, Result
 from algkron.certificates.counts import INFINITE
 from algkron.claims.invariants import Invariant, is_graded
 from algkron.claims.quantities import SPELLINGS
+from algkron.dimensions.secants import secant_dimensions
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
 from algkron.implicit import implicitize, vanishes
@@ -14,10 +15,10 @@ from algkron.marginal import facets
 from algkron.models.base import Model
 
 Outcome = Literal["proved", "probable", "refuted", "undecided"]
-Stated = int | str | dict[str, int]
+Stated = int | str | dict[str, int] | list[int]
 
-KEYS = (*SPELLINGS, "equation")
-"""What a claim can state: any quantity, or that a polynomial vanishes."""
+KEYS = (*SPELLINGS, "equation", "defective")
+"""What a claim can state: any quantity, that a polynomial vanishes, or all defective secants."""
 
 _KINDS_OF_FACETS = ("marginal", "cycle", "other")
 
@@ -34,6 +35,8 @@ def judge(model: Model, key: str, stated: Stated, seed: int | None, **options: o
     """Compare what is stated under a key with what is computed."""
     if key == "equation":
         return _equation(model, str(stated))
+    if key == "defective" or isinstance(stated, list):
+        return _defective(model, stated, seed)
     if not isinstance(stated, dict):
         return _number(SPELLINGS[key](model, seed, **options), stated)
     if key == "facets":
@@ -73,6 +76,18 @@ def _equation(model: Model, stated: str) -> Finding:
     return Finding("proved" if result else "refuted", "a point where that is not zero", result)
 
 
+def _defective(model: Model, stated: Stated, seed: int | None) -> Finding:
+    """The list says too that no other number of components is defective."""
+    if not isinstance(stated, list) or any(type(r) is not int or r < 1 for r in stated):
+        raise InputError("no such list; write the defective numbers of components like [7], or []")
+    result = secant_dimensions(model, seed=seed)
+    missed = set(result.defective) - set(stated)
+    wrong = (r for r in set(stated) - set(result.defective) if result.secants.is_as_expected(r))
+    if missed or any(wrong):
+        return Finding("refuted", result.summary, result)
+    return Finding("proved" if result.status == "proved" else "undecided", result.summary, result)
+
+
 def _facets_by_kind(model: Model, stated: dict[str, int]) -> Finding:
     result = facets(model)
     holds = all(result.counts.get(kind, 0) == count for kind, count in stated.items())
@@ -83,6 +98,8 @@ def read_stated(quantity: str, value: object) -> Stated:
     """Check the form of what is claimed."""
     if quantity == "preimages" and value in (INFINITE, math.inf):
         return INFINITE
+    if quantity == "defective":
+        return value if isinstance(value, list) else str(value)  # Any other is left undecided.
     if quantity == "equation":
         if not isinstance(value, str):
             raise InputError(f"the equation must be text, got {brief(value)}")

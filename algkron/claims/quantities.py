@@ -9,6 +9,7 @@ from algkron.bounds.dimension import dimension
 from algkron.claims import invariants
 from algkron.counts.degrees import ed_degree, ml_degree
 from algkron.counts.preimages import preimages
+from algkron.dimensions.tensor_rank import generic_rank
 from algkron.errors import InputError, brief
 from algkron.implicit import degree
 from algkron.models.base import Model
@@ -54,6 +55,11 @@ QUANTITIES = (
         "Compute the tropical dimension of the Kronecker MODEL.",
         columns=("expected", "defect"),
         spellings={"tropical": {}},
+    ),
+    Quantity(
+        "generic_rank",
+        generic_rank,
+        "Compute the fewest components with which mixtures of MODEL fill its span.",
     ),
     Quantity(
         "degree",

@@ -1,7 +1,8 @@
-"""The commands `verify`, `checker` and `check`."""
+"""The commands `secants`, `verify`, `checker` and `check`."""
 
 import inspect
 from collections import Counter
+from copy import copy
 from typing import Any
 
 import click
@@ -12,10 +13,22 @@ from algkron.certificates.standalone.choice import checker_for
 from algkron.claims.files import check_claims
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
+from algkron.dimensions.secants import secant_dimensions
 from algkron.errors import InputError
 from algkron.observations.discrete import options_of
 from algkron.sweeps.checking import verify_sweep
 from algkron.sweeps.store import is_sweep
+
+
+@common.command("secants")
+@click.argument("model")
+@common.certificate_option
+@common.seed_option
+def secants(model: str, certificate: str | None, seed: int | None, as_json: bool) -> None:
+    """Find the dimension of every mixture of MODEL, and so its defective secants."""
+    result = secant_dimensions(model, seed=seed)
+    common.show(result, as_json)
+    common.save_certificate(result, certificate)
 
 
 @common.command("verify")
@@ -78,4 +91,9 @@ def check(file: str, strict: bool, seed: int | None, as_json: bool) -> int:
     return common.UNDECIDED if tally["undecided"] or (strict and tally["probable"]) else 0
 
 
-COMMANDS = [verify, checker, check]
+# The function's own name is another spelling, as it is for each quantity.
+_spelled_out = copy(secants)
+_spelled_out.name = "secant-dimensions"
+_spelled_out.hidden = True
+
+COMMANDS = [secants, _spelled_out, verify, checker, check]

@@ -5,6 +5,7 @@ Each function returns a `matplotlib.figure.Figure`, which a notebook shows and `
 
 from algkron.plot.graphs import factor_graph
 from algkron.plot.grids import defects, facial_set, residuals
+from algkron.plot.mixtures import secants
 from algkron.plot.polyhedra import newton_polytope, orbit_closures, rbm_slice
 from algkron.plot.slicings import cube_slicing, inference_regions
 from algkron.plot.tetrahedron import independence_surface, mode_polytopes
@@ -21,4 +22,5 @@ __all__ = [
     "orbit_closures",
     "rbm_slice",
     "residuals",
+    "secants",
 ]

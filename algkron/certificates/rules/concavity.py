@@ -134,6 +134,10 @@ class Secants:
         """Whether the window is too wide to go through."""
         return self.window.stop - self.window.start > MAX_WINDOW
 
+    def is_as_expected(self, r: int) -> bool:
+        """Tell whether r is proved not to be defective."""
+        return self.lower(r) >= min(r * self.upper(1), self.span[1])
+
     @cached_property
     def defective(self) -> list[int]:
         """The r that are proved to fall short of both r·s(1) and the span."""
