@@ -1,6 +1,7 @@
 """Exact algebraic statistics, with certificates that anyone can recheck."""
 
 from algkron import limits, plot, tensors
+from algkron.base.proof import Proof
 from algkron.base.results import Bounded, Result
 from algkron.certificates import Claim, FamilyCheck, check_family, verify
 from algkron.claims.files import Verdict, check_claims
@@ -171,6 +172,7 @@ __all__ = [
     "NewtonPolytope",
     "Orbit",
     "Preimages",
+    "Proof",
     "Reconstruction",
     "Representation",
     "Result",

@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, fields
+from importlib import import_module
 from numbers import Number
 from typing import TYPE_CHECKING, Any, Literal
 
+from algkron.base.proof import Proof
 from algkron.base.typeset import Typeset
+from algkron.errors import InputError
 
 
 class Result(Typeset, ABC):
@@ -37,6 +40,17 @@ class Result(Typeset, ABC):
     @abstractmethod
     def summary(self) -> str:
         """The answer in words, without the model."""
+
+    def proof(self) -> Proof:
+        """Check the certificate, and return it as numbered steps in words."""
+        certificate = self._to_explain()
+        if certificate is None:
+            raise InputError("this answer has no certificate, so there is no proof to write out")
+        # The words are about every rule, so they live far above this package.
+        return import_module("algkron.proofs").explain(certificate)
+
+    def _to_explain(self) -> dict[str, Any] | None:
+        return self.certificate
 
     def _details(self) -> list[str]:
         """Return the lines that follow the summary."""

@@ -26,7 +26,7 @@ from algkron.observations.discrete import observe
 from algkron.tables.aliases import TableLike
 
 # For each kind of certificate: the type of its evidence, and the check of its claim.
-_KINDS: dict[str, tuple[type[Record], Callable[..., str]]] = {
+KINDS: dict[str, tuple[type[Record], Callable[..., str]]] = {
     "dimension": (dimension.Interval, dimension.check),
     "secants": (secants.Cases, secants.check),
     "tropical": (tropical.TropicalInterval, tropical.check),
@@ -44,6 +44,7 @@ class Claim(Result, Mapping[str, Any]):
     model: Model
     statement: str
     _fields: Json
+    _certificate: Json
 
     @property
     def value(self) -> Json:
@@ -55,6 +56,9 @@ class Claim(Result, Mapping[str, Any]):
     @property
     def summary(self) -> str:
         return f"verified: {self.statement}"
+
+    def _to_explain(self) -> Json:
+        return self._certificate
 
     def _details(self) -> list[str]:
         return [f"in {self.model.space}"] if self.kind in ("dimension", "tropical") else []
@@ -117,7 +121,7 @@ def verify(certificate: Json | PathLike | None, table: TableLike | None = None) 
     audit(asked, model, claim["upper"] if kind == "dimension" else None)
     if table is not None:
         _check_cells(model, table, given["evidence"]["observed"])
-    return Claim(kind, model, statement, dict(claim))
+    return Claim(kind, model, statement, dict(claim), given)
 
 
 def _check_fields(certificate: object) -> Json:
@@ -132,7 +136,7 @@ def _check_fields(certificate: object) -> Json:
         1 <= version <= FORMAT,
         f"this release reads certificate formats 1 to {FORMAT}, not {brief(version)}",
     )
-    require(kind in _KINDS, f"unknown kind {brief(kind)}; the kinds are {', '.join(_KINDS)}")
+    require(kind in KINDS, f"unknown kind {brief(kind)}; the kinds are {', '.join(KINDS)}")
     return given
 
 
@@ -153,7 +157,7 @@ def _check_claim(model: Model, certificate: Json) -> str:
     try:
         if elementary.is_elementary(certificate):
             return elementary.check(model, certificate)
-        record, check = _KINDS[certificate["kind"]]
+        record, check = KINDS[certificate["kind"]]
         evidence = read(record, certificate["evidence"], certificate["format"])
         return check(model, certificate["claim"], evidence)
     except InputError as error:

@@ -15,6 +15,7 @@ import click
 
 from algkron import certificates, limits, progress
 from algkron.base import files
+from algkron.base.results import Result
 from algkron.bounds.result import Dimension
 from algkron.errors import AlgkronError, CertificateError, InputError
 from algkron.ideals.generators import Generators
@@ -35,6 +36,35 @@ certificate_option = click.option(
     metavar="FILE",
     help="Write the certificate to FILE.",
 )
+
+
+explain_option = click.option(
+    "--explain", is_flag=True, help="Print the proof as numbered steps in words."
+)
+latex_option = click.option("--latex", is_flag=True, help="Print only that proof, as LaTeX.")
+
+
+def proof_options(function: Callable[..., T]) -> Callable[..., T]:
+    """Add `--explain` and `--latex`. Pass them on to `show_with_proof`."""
+    return explain_option(latex_option(function))
+
+
+def show_with_proof(
+    result: Result, as_json: bool, explain: bool, latex: bool, fields: Any = None
+) -> None:
+    """Print a result, or its `fields` as JSON, with its proof if that is asked for."""
+    if as_json:
+        fields = fields or plain(result)
+        if explain or latex:
+            proof = result.proof()
+            fields["proof"] = proof.to_latex() if latex else str(proof)
+        show(fields, as_json)
+    elif latex:
+        echo(result.proof().to_latex())
+    else:
+        show(result, as_json)
+        if explain:
+            echo(f"\n{result.proof()}")
 
 
 def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:

@@ -23,11 +23,12 @@ from algkron.sweeps.store import is_sweep
 @common.command("secants")
 @click.argument("model")
 @common.certificate_option
+@common.proof_options
 @common.seed_option
-def secants(model: str, certificate: str | None, seed: int | None, as_json: bool) -> None:
+def secants(model: str, certificate: str | None, seed: int | None, **shown: bool) -> None:
     """Find the dimension of every mixture of MODEL, and so its defective secants."""
     result = secant_dimensions(model, seed=seed)
-    common.show(result, as_json)
+    common.show_with_proof(result, **shown)
     common.save_certificate(result, certificate)
 
 
@@ -35,9 +36,14 @@ def secants(model: str, certificate: str | None, seed: int | None, as_json: bool
 @click.argument("file")
 @click.option("--table", metavar="FILE", help="The data that a face's certificate must be about.")
 @table_options
-def verify(file: str, table: str | None, as_json: bool, **options: Any) -> None:
+@common.proof_options
+def verify(
+    file: str, table: str | None, as_json: bool, explain: bool, latex: bool, **options: Any
+) -> None:
     """Recheck the certificate in FILE, or all those in the results file of a sweep."""
     if table is None and is_sweep(file):
+        if explain or latex:
+            raise InputError(f"{file} holds a sweep; a proof is written for one certificate")
         claims = verify_sweep(file)
         done = [claim for claim in claims if claim is not None]
         if as_json:
@@ -51,7 +57,7 @@ def verify(file: str, table: str | None, as_json: bool, **options: Any) -> None:
     claim = certificates.verify(file)
     if table is not None:
         claim = certificates.verify(file, read_file(table, options_of(claim.model), **options)[0])
-    common.show(claim, as_json)
+    common.show_with_proof(claim, as_json, explain, latex)
 
 
 @click.command("checker")

@@ -33,16 +33,24 @@ def about_data(table: Table) -> dict[str, Any]:
 @table_options
 @click.option("--bounds", is_flag=True, help="Only bracket the face; for a very wide model.")
 @common.certificate_option
+@common.proof_options
 def face(
-    file: str, spec: str, bounds: bool, certificate: str | None, as_json: bool, **options: Any
+    file: str,
+    spec: str,
+    bounds: bool,
+    certificate: str | None,
+    as_json: bool,
+    explain: bool,
+    latex: bool,
+    **options: Any,
 ) -> None:
     """Find the facial set of the table in FILE, and whether the estimate exists."""
-    if bounds and certificate is not None:
+    if bounds and (certificate is not None or explain or latex):
         raise InputError("bounds on a face have no certificate")
     model, table = model_and_table(file, spec, options)
     result = (marginal.face_bounds if bounds else marginal.facial_set)(model, table)
     more = {"explanation": result.explanation} | about_data(table)
-    common.show(common.plain(result) | more if as_json else result, as_json)
+    common.show_with_proof(result, as_json, explain, latex, common.plain(result) | more)
     common.save_certificate(result, certificate)
 
 

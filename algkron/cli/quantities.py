@@ -35,36 +35,37 @@ _FURTHER_OPTIONS = {
 }
 
 
-def _show(result: Bounded, unique: bool, as_json: bool) -> None:
+def _show(result: Bounded, unique: bool, as_json: bool, explain: bool, latex: bool) -> None:
     names = list(map(str, result.unique)) if unique and isinstance(result, Preimages) else []
-    if not as_json:
-        common.show(result, as_json)
-        if unique:
-            common.echo(f"  unique: {', '.join(names) or 'none'}")
-        return
-    fields = common.plain(result)
-    fields.pop("answer", None)  # It has a command of its own.
-    fields |= {name: INFINITE for name in ("value", "lower") if fields[name] == math.inf}
-    if unique:
-        fields["unique"] = names
-    common.show(fields, as_json)
+    fields = None
+    if as_json:
+        fields = common.plain(result)
+        fields.pop("answer", None)  # It has a command of its own.
+        fields |= {name: INFINITE for name in ("value", "lower") if fields[name] == math.inf}
+        fields |= {"unique": names} if unique else {}
+    common.show_with_proof(result, as_json, explain, latex, fields)
+    if unique and not as_json:
+        common.echo(f"  unique: {', '.join(names) or 'none'}")
 
 
 def _command(name: str, spelling: Spelling) -> click.Command:
     @common.command(name.replace("_", "-"))
     @click.argument("model")
     @common.certificate_option
+    @common.proof_options
     @common.seed_option
     def run(
         model: str,
         certificate: str | None,
         seed: int | None,
         as_json: bool,
+        explain: bool,
+        latex: bool,
         unique: bool = False,
         **options: Any,
     ) -> None:
         result = spelling(parse_model(model), seed, **options)
-        _show(result, unique, as_json)
+        _show(result, unique, as_json, explain, latex)
         if certificate is not None and result.certificate is None:
             raise InputError(f"this answer has no certificate, so {certificate} is not written")
         common.save_certificate(result, certificate)

@@ -14,7 +14,8 @@ class Inside(UpperBound, by="inside"):
     model: ModelText
     then: UpperBound
 
-    def bound(self, model: Model) -> int:
+    def container(self, model: Model) -> Model:
+        """Return the larger model."""
         known = {repr(container): container for container in model.fact(CONTAINERS)}
         text: str = self.model
         if text not in known:  # The same model can be spelled in several ways.
@@ -22,4 +23,7 @@ class Inside(UpperBound, by="inside"):
                 text = repr(parse_model(text))
         if text not in known:
             raise CertificateError(f"the model is not known to lie inside {brief(text)}")
-        return self.then.bound(known[text])
+        return known[text]
+
+    def bound(self, model: Model) -> int:
+        return self.then.bound(self.container(model))

@@ -6,7 +6,10 @@ If two successive ones meet the earlier sum in the same dimension, that intersec
 on the earlier points. Such intersections span an invariant subspace, which is zero or everything.
 So the increments are n for a while, and then fall strictly until they are 0.
 
-The method is Taveira Blomenhofer and Casarotti's; the manual has the argument in full.
+References
+----------
+Taveira Blomenhofer and Casarotti, Nondefectivity of invariant secant varieties. The manual's page
+on large models has the argument in full.
 """
 
 from algkron.certificates.evidence import LowerBound

@@ -1,0 +1,145 @@
+"""The words for each rule about a number of solutions."""
+
+from functools import singledispatch
+
+from algkron.base.typeset import counted, listing
+from algkron.certificates import systems
+from algkron.certificates.evidence import CountBounds
+from algkron.certificates.format import Json
+from algkron.certificates.rules.elimination import Elimination
+from algkron.certificates.rules.floor import Nothing
+from algkron.certificates.rules.hypersurface import Hypersurface
+from algkron.certificates.rules.infinite_fibre import InfiniteFibre
+from algkron.certificates.rules.length import Length
+from algkron.certificates.rules.solutions import SimpleSolutions
+from algkron.certificates.rules.tropical_count import TropicalCount
+from algkron.certificates.rules.volume import Volume
+from algkron.models.base import Model
+from algkron.polyhedra import oracle
+from algkron.proofs.bounds import at_a_point, show
+from algkron.proofs.writer import Writer
+
+_SOLUTIONS = {
+    "ml_degree": "critical points of the likelihood",
+    "gaussian_ml_degree": "critical points of the Gaussian likelihood",
+    "ed_degree": "critical points of the squared distance",
+    "generic_ed_degree": "critical points of a weighted squared distance",
+    "degree": "points of the model in a linear space of complementary dimension",
+    "preimages": "preimages of a point of the model",
+}
+
+
+def count(model: Model, claim: Json, evidence: CountBounds, writer: Writer) -> None:
+    """Write the steps of a certificate of the kind "count"."""
+    _steps(evidence, model, claim, writer)
+
+
+@singledispatch
+def _steps(evidence: CountBounds, model: Model, claim: Json, writer: Writer) -> None:
+    raise NotImplementedError(type(evidence))
+
+
+@_steps.register
+def _nothing(evidence: Nothing, model: Model, claim: Json, writer: Writer) -> None:
+    writer.say(
+        "No count is negative, every variety has degree at least 1, and every point of an image "
+        "has a preimage. Nothing more is proved."
+    )
+
+
+@_steps.register
+def _solutions(evidence: SimpleSolutions, model: Model, claim: Json, writer: Writer) -> None:
+    quantity = claim["quantity"]
+    dimension = show(evidence.dimension, systems.subject(model, quantity), writer)
+    number = len(evidence.solutions)
+    writer.say(
+        f"For one choice of exact data, the certificate has approximations to {number} "
+        f"{_SOLUTIONS[quantity]}. Each lies on a slice of the parameters that is as large as step "
+        f"{dimension.step} allows. The interval Newton test shows that a box around "
+        "each holds exactly one solution, that it is simple, and that no two are the same."
+    )
+    writer.say(
+        "By the implicit function theorem, simple solutions persist for generic data. So the count "
+        f"is at least {number}."
+    )
+    if claim["upper"] is not None:
+        writer.say(
+            f"The count is at most {claim['upper']}: that is Bézout's bound for these equations, "
+            "or it is 1 where the model is a point, the whole space, or decomposable with a "
+            "rational estimate."
+        )
+
+
+@_steps.register
+def _infinite(evidence: InfiniteFibre, model: Model, claim: Json, writer: Writer) -> None:
+    dimension = show(evidence.dimension, model, writer)
+    writer.say(
+        "The space of preimages, which for a mixture are lists of summands, has a Jacobian of rank "
+        f"above {dimension.value + model.projective} {at_a_point(evidence.prime)}."
+    )
+    writer.say(
+        f"With step {dimension.step}, the theorem on the dimension of fibres shows that a general "
+        "fibre has positive dimension, and so is infinite."
+    )
+
+
+@_steps.register
+def _volume(evidence: Volume, model: Model, claim: Json, writer: Writer) -> None:
+    writer.say("Each coordinate is a monomial, so the closure is a toric variety.")
+    writer.say(
+        "By Kushnirenko's theorem, its degree is the normalised volume of the polytope of the "
+        f"exponents, in the lattice that they generate. That volume is {claim['lower']}."
+    )
+
+
+@_steps.register
+def _elimination(evidence: Elimination, model: Model, claim: Json, writer: Writer) -> None:
+    writer.say("Eliminating the parameters by a Gröbner basis over $ℚ$ gives the model's ideal.")
+    writer.say(
+        "An ideal has the Hilbert series of its initial ideal. In lowest terms that is "
+        f"$h(t)/(1 − t)^d$, and the degree is $h(1) = {claim['lower']}$."
+    )
+
+
+@_steps.register
+def _hypersurface(evidence: Hypersurface, model: Model, claim: Json, writer: Writer) -> None:
+    dimension = show(evidence.dimension, model, writer)
+    degrees = [len(equation[0]) - 1 for equation in evidence.equations]
+    linear = sum(degree <= 1 for degree in degrees)
+    found = [counted(linear, "linear equation")] if linear or not degrees else []
+    found += [f"one irreducible equation of degree {degree}" for degree in degrees if degree > 1]
+    step = writer.say(
+        f"Substituting the parametrization shows that the model satisfies {listing(found)}."
+    )
+    writer.say(
+        f"The equations of step {step} cut out an irreducible variety of degree {claim['lower']}, "
+        f"which by step {dimension.step} is no larger than the model. So the two are equal."
+    )
+
+
+@_steps.register
+def _length(evidence: Length, model: Model, claim: Json, writer: Writer) -> None:
+    _solutions(evidence.lower, model, claim | {"upper": None}, writer)
+    if claim["upper"] is not None:
+        writer.say(
+            f"The certificate has {counted(len(evidence.upper.equations), 'equation')} that "
+            "vanish on the model. On a linear space of complementary dimension, modulo the prime "
+            f"{evidence.upper.prime}, they leave a ring of length at most {claim['upper']}. A "
+            "length is at least the multiplicity of the ideal, and so at least the degree."
+        )
+
+
+@_steps.register
+def _tropical(evidence: TropicalCount, model: Model, claim: Json, writer: Writer) -> None:
+    found = oracle.oracle_of(model)
+    writer.say(
+        "The model is a hypersurface, and a Hadamard product of binary mixtures. Its tropical "
+        "variety is the Minkowski sum of theirs, and counting where a generic ray meets that "
+        f"gives {found.total}, which is the degree of the model times that of the map."
+    )
+    writer.say(
+        f"The degree of the map is from {found.least} to {found.most}, so that of the model is "
+        f"from {found.total // found.most} to {found.total // found.least}."
+    )
+    if evidence.lower is not None:
+        _solutions(evidence.lower, model, claim | {"upper": None}, writer)
