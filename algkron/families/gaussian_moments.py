@@ -1,6 +1,7 @@
 """The moments of a Gaussian distribution."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
 from algkron import limits
@@ -12,6 +13,21 @@ from algkron.models.explicit import ExplicitMap
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.programs.program import Builder
+
+
+class _Moments(Expanded):
+    def homogeneous_on(self, states: Sequence[tuple[int, ...]]) -> int | None:
+        """The moments of one order d are a form s_d, on which GL(n) acts irreducibly.
+
+        Its tangent space is spanned by s_(d−1) times linear forms and s_(d−2) times quadrics. Like
+        successive Hermite polynomials the two are coprime, so for d ≥ 4 and n ≥ 2 these products
+        are independent, and the cone has a dimension for each parameter.
+        """
+        n = self.states.levels[0] - 1
+        orders = {sum(letter > 0 for letter in state) for state in states}
+        if n < 2 or len(orders) > 1 or (d := orders.pop()) < 4:
+            return None
+        return self.parameter_count if len(states) == monomial_count(n, d) else None
 
 
 @constructor("gaussian_moments(2, 3)", "gaussian_moments(2, 1)")
@@ -63,4 +79,4 @@ def gaussian_moments(n: Integer, d: Integer) -> Model:
         states,
         tuple(f"m_{exponents(letters, variables)}" for letters in moments),
     )
-    return Expanded(explicit, f"gaussian_moments({n}, {d})", n + len(pairs), cone=False)
+    return _Moments(explicit, f"gaussian_moments({n}, {d})", n + len(pairs), cone=False)

@@ -98,6 +98,10 @@ class Model(Typeset, ABC):
         """Return the expected dimension, given the true dimensions of any parts."""
         return self.expected
 
+    def homogeneous_on(self, states: Sequence[tuple[int, ...]]) -> int | None:
+        """Return the value of the fact `HOMOGENEOUS` for the restriction to these states."""
+        return None
+
     @property
     def labelled(self) -> bool:
         """False if the states are mere column numbers, which fit any states as many."""

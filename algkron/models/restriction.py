@@ -12,7 +12,7 @@ from algkron.exact import inputs, integers
 from algkron.exact.arrays import Operators, RingArray
 from algkron.models.base import CONTAINERS, Model, require_defined
 from algkron.models.delegation import same_as
-from algkron.models.facts import CONE, COUNT, GAUGE, Directions, stating
+from algkron.models.facts import CONE, COUNT, GAUGE, HOMOGENEOUS, Directions, stating
 from algkron.models.hierarchical import MARGINS, Hierarchical
 from algkron.models.kronecker import Kronecker
 from algkron.models.registry import constructor
@@ -86,7 +86,12 @@ class _Restricted(_Restriction):
 
     @stating(COUNT)
     def _count(self) -> int:
-        return self.whole.expected
+        cone = self.whole.homogeneous_on(self.kept)
+        return self.whole.expected if cone is None else cone - 1
+
+    @stating(HOMOGENEOUS)
+    def _orbit(self) -> int | None:
+        return self.whole.homogeneous_on(self.kept)
 
     @stating(TORUS)
     def _torus(self) -> Toric | None:
@@ -112,7 +117,7 @@ class _Restricted(_Restriction):
         return self.whole.fact(GAUGE)
 
     def expected_from(self, dimension: Callable[[Model], int]) -> int:
-        return min(self.ambient, self.whole.expected_from(dimension))
+        return min(self.expected, self.whole.expected_from(dimension))
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
         return self.whole.parametrize(ring, point, states)
