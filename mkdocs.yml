@@ -40,7 +40,7 @@ nav:
   - tutorial.md
   - teaching.md
   - Models: [models.md, programs.md, families.md, networks.md]
-  - Dimension: [dimension.md, certificates.md, elementary.md, claims.md, sweeps.md]
+  - Dimension: [dimension.md, secants.md, large.md, certificates.md, elementary.md, claims.md, sweeps.md]
   - Equations: [toric.md, equations.md, ideals.md, counts.md, inequalities.md]
   - Geometry: [tropical.md, threshold.md, polyhedra.md, tensors.md]
   - Data: [tables.md, data.md, fits.md, tests.md]

@@ -16,10 +16,9 @@ from algkron.certificates.rules.splitting import Splitting
 from algkron.errors import CertificateError, TooLargeError
 from algkron.models.base import Model
 
-# Each of these takes about half a second, and only two are ever spent on one certificate.
-_PLAIN_RANK = 4 * 10**6  # operations of the standalone checker on the Jacobian
-_RESTATING = 45 * 10**4  # the search for an elementary upper bound
-_SPLITTING = 5 * 10**5  # the search for a splitting
+_PLAIN_RANK = 4 * 10**6  # operations of the standalone checker on a Jacobian: half a second
+_RESTATING = 45 * 10**4  # the search for an elementary upper bound: half a second
+_SPLITTING = 9 * 10**5  # the search for a splitting, which gets what the last leaves of a second
 
 _WRITING = 10**5  # ring operations of a map that is quickly written out as a program
 
@@ -53,17 +52,17 @@ def elementary_if_cheap(model: Model, lower: Lower, upper: Upper, seed: int) -> 
     """Prove the same bounds again for a standalone checker, if that takes under a second."""
     if isinstance(upper.evidence, Elementary):
         return as_found(model, lower, upper)
-    search = Search(random.Random(seed))
+    search, budget = Search(random.Random(seed)), Budget(_RESTATING)
     if isinstance(lower.evidence, Minor) and _is_small(model, lower.value):
         with suppress(TooLargeError, CertificateError):
-            restated = search.restated(model, upper, Budget(_RESTATING))
+            restated = search.restated(model, upper, budget)
             return as_elementary(model, lower, restated, _PLAIN_RANK)
     with suppress(TooLargeError):
         plain = search.plain_formula(model)
         if plain.value == upper.value:
             if isinstance(lower.evidence, Splitting):
                 return _by_theorem(model, lower, plain)
-            split = by_splitting(model, lower.value, search.rng, _SPLITTING)
+            split = by_splitting(model, lower.value, search.rng, _SPLITTING - budget.spent)
             if split is not None and split.value == lower.value:
                 return _by_theorem(model, split, plain)
     return _by_theorem(model, lower, upper)

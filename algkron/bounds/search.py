@@ -85,6 +85,8 @@ class Search:
             return self._from_the_jacobian(model, upper)
         except TooLargeError as refusal:
             self.refusals[model] = str(refusal)
+        if upper.value <= DIRECT:
+            lower = self.shortcut(model, upper.value)
         lower = lower or self._any_lower_bound(model, upper.value)
         return lower, self.with_proof(model, lower, upper) if self.prove else upper
 

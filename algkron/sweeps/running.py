@@ -108,6 +108,12 @@ def _other_case(
     return None
 
 
+def _may_improve(row: Row, subject: Subject) -> bool:
+    """A dimension that meets a limit is not refused, but has only bounds."""
+    limited = subject.quantity == "dimension" and row["status"] == "bounds"
+    return limited or row["status"] in results.UNFINISHED
+
+
 def sweep(
     template: str | Callable[..., Model],
     ranges: Mapping[str, Value],
@@ -143,7 +149,8 @@ def sweep(
     workers : int, optional
         The number of local processes; by default one for each core.
     retry : bool
-        Whether to try again the cases that were too large, invalid or past the time limit.
+        Whether to try again the cases that were too large, invalid or past the time limit, and
+        the dimensions that have only bounds.
     seed : int, optional
         Seeds the random points. The default derives from each model, so runs repeat.
 
@@ -200,9 +207,7 @@ def sweep(
         }
         done = {case_key(row, names): row for row in stored}  # A retried case's last row counts.
         if retry:
-            done = {
-                key: row for key, row in done.items() if row["status"] not in results.UNFINISHED
-            }
+            done = {key: row for key, row in done.items() if not _may_improve(row, subject)}
 
         def record(case: Row, fields: Row) -> None:
             row = {"format": FORMAT, "sweep": str(subject), **case, "model": None} | fields | case
