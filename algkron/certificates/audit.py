@@ -123,6 +123,7 @@ def check_family(model: ModelLike, *, seed: int | None = None) -> FamilyCheck:
     ('CONCENTRATIONS', 'CONE')
     """
     model = model if isinstance(model, Model) else parse_model(model)
+    model.within_limits()
     trials = _Trials(inputs.generator(seed, Model.__repr__(model)), _FAMILY_BUDGET)
     own = adopted(model)
     if not trials.passes(_is_statewise, own) or not trials.passes(_is_statewise, model):

@@ -1,7 +1,7 @@
 """What a model is: states, parameters, a map, and the facts that its family states."""
 
 from algkron.models.base import BOTTLENECK, CONTAINERS, EQUIVALENT, Model
-from algkron.models.facts import CONE, COUNT, GAUGE, SYMMETRIES, Fact, stating
+from algkron.models.facts import CONE, COUNT, GAUGE, HOMOGENEOUS, SYMMETRIES, Fact, stating
 from algkron.models.network import NETWORK
 from algkron.models.states import Product
 from algkron.models.toric import COVER, TORUS, Cover
@@ -14,6 +14,7 @@ __all__ = [
     "COVER",
     "EQUIVALENT",
     "GAUGE",
+    "HOMOGENEOUS",
     "NETWORK",
     "SYMMETRIES",
     "TORUS",

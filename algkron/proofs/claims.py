@@ -111,7 +111,8 @@ def _face(model: Model, claim: Json, evidence: FaceEvidence, writer: Writer) -> 
     if isinstance(evidence, Spanning):
         writer.say(
             f"The statistics of the {cells} have the full rank {claim['rank']} modulo the prime "
-            f"{evidence.prime}. No proper face holds so much, so the estimate exists."
+            f"{evidence.prime}. No proper face holds so much, so the face has all {model.size} "
+            "states and the estimate exists."
         )
         return
     matrix = "the model's matrix"

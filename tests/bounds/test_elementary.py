@@ -54,13 +54,15 @@ def test_a_secant_typed_by_hand():
 
 
 def test_each_result_names_its_tier():
-    assert ak.dimension("rbm(3, 1)").basis == "theorem"
+    assert ak.dimension("rbm(3, 1)").basis == "elementary"
+    assert ak.dimension("rbm(3, 1)", standalone=False).basis == "theorem"
+    assert ak.dimension("mps(30, bond=3, uniform=False)").basis == "theorem"
     assert ak.dimension("rbm(3, 1)", standalone=True).basis == "elementary"
     assert ak.dimension("parametrization(['t', 't^2'])").basis == "elementary"
     with pytest.raises(standalone.Rejected, match="--standalone"):
-        standalone.check(ak.dimension("rbm(3, 1)").certificate)
+        standalone.check(ak.dimension("rbm(3, 1)", standalone=False).certificate)
     with pytest.raises(ak.TooLargeError, match="writes the map out"):
-        ak.dimension("rbm(40, 2)", standalone=True)
+        ak.dimension("hmm(40)", standalone=True)
 
 
 @pytest.mark.parametrize("alone", [False, True])

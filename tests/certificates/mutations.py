@@ -1,4 +1,7 @@
-"""Seeded mutations of certificates of both tiers. Run this file with a count to try that many."""
+"""Seeded mutations of certificates of both tiers.
+
+To try so many, run `PYTHONPATH=tests python tests/certificates/mutations.py COUNT`.
+"""
 
 import copy
 import random
@@ -11,9 +14,25 @@ from math import isqrt
 from unittest.mock import patch
 
 import flint
+import numpy as np
+from support import slow_dimension
 
 import algkron as ak
+from algkron.base.budget import Budget
+from algkron.bounds.lower import splitting
+from algkron.bounds.upper.elementary.residues import PRIME
+from algkron.bounds.upper.relations import RelationSearch
+from algkron.certificates.evidence import read, written
+from algkron.certificates.rules.balls import setting
+from algkron.certificates.rules.concavity import ConcaveLower, ConcaveUpper
+from algkron.certificates.rules.count import ParameterCount
+from algkron.certificates.rules.reduction import Copies
+from algkron.certificates.rules.relations import Relations
+from algkron.certificates.rules.stationarity import Stationarity
+from algkron.certificates.secants import Cases
 from algkron.certificates.standalone import elementary_checker as standalone
+from algkron.certificates.standalone import splitting_checker
+from algkron.certificates.standalone.choice import checker_for
 
 ELEMENTARY = [
     "parametrization(['a*c', 'a*d', 'b*c', 'b*d'])",
@@ -34,6 +53,12 @@ BY_THEOREM = [
     "join(independence([3, 3]), parametrization(['a', 'a', 'a', 'a', 'a', 'a', 'a', 'a', 'b']"
     ", projective=True))",
 ]
+SPLIT = [
+    "mixture(independence([4, 5]), 2)",
+    "mixture(independence([2, 2, 8]), 3)",
+    "mixture(hierarchical([3, 2, 4], [[0, 1], [1, 2]]), 2)",
+    "rbm(5, 3)",
+]
 CONIC = [[[1, 0, 1, 2, 1], [-1, 1, 2]]]
 ODD = [None, True, "", "1/0", "1/2", "x", 1.5, [], {}, [[]], -1, 0, 1, 2**15, 2**31, 2**70]
 BIG = 2**61 - 1
@@ -45,13 +70,43 @@ def originals():
     proof = {"rule": "equations", "prime": 101, "point": [2, 3, 5], "equations": CONIC}
     conic = ak.dimension("veronese(1, 2)", standalone=True).certificate
     conic["evidence"]["upper"] = {"by": "elementary", "free": [], "proof": proof}
-    found += [conic, *(ak.dimension(m).certificate for m in BY_THEOREM)]
+    found += [conic, *(ak.dimension(m, standalone=False).certificate for m in BY_THEOREM)]
     nested = copy.deepcopy(found[4])
     upper = nested["evidence"]["upper"] | {"program": nested.pop("program")}
-    lower = ak.dimension(nested["model"]).certificate["evidence"]["lower"]
+    lower = ak.dimension(nested["model"], standalone=False).certificate["evidence"]["lower"]
     found.append(nested | {"evidence": {"lower": lower, "upper": upper}})
+    found += _without_large_matrices()
     assert all(ak.verify(c).lower == c["claim"]["upper"] for c in found)
     return found
+
+
+def _without_large_matrices():
+    """Splittings, stationarity, copies, relations and concavity, on models with a defect."""
+    rng, found = random.Random(0), []
+
+    def add(model, lower, upper=None):
+        proof = ak.dimension(model, standalone=False).certificate
+        evidence = {"lower": written(lower), "upper": written(upper) or proof["evidence"]["upper"]}
+        found.append({"format": 3, "kind": "dimension", "model": model, "claim": proof["claim"]})
+        found[-1]["evidence"] = evidence
+
+    for text in SPLIT:
+        model = ak.parse_model(text)
+        rounds = [splitting.Round(leaf=8, tries=6, many=4)]
+        add(text, splitting.search(*setting(model), model.expected, rng, Budget(), rounds)[1])
+    add("mixture(veronese(2, 4), 4)", Stationarity())
+    add("mixture(hierarchical([3, 3, 2], [[0], [1]]), 3)", Copies(Stationarity()))
+    quadrics = ak.secant_dimensions("veronese(4, 2)")
+    cases = read(Cases, quadrics.certificate["evidence"]).cases
+    add("mixture(veronese(4, 2), 3)", ConcaveLower(cases), ConcaveUpper(cases))
+    component = ak.veronese(3, 2)
+    search = RelationSearch(component, np.random.default_rng(0), Budget())
+    assert search.extend(2)
+    points = search.points(3).tolist()
+    upper = Relations(ParameterCount(), search.columns, PRIME, points, search.found)
+    proof = ak.dimension(ak.mixture(component, 3), standalone=False).certificate
+    proof["evidence"]["upper"] = written(upper)
+    return [*found, proof]
 
 
 def true_dimension(program):
@@ -140,6 +195,10 @@ def run(seeds):
             with suppress(standalone.Rejected):
                 standalone.check(certificate)
                 outcome, truth = "accepted", true_dimension(certificate["program"])
+        elif checker_for(original) is splitting_checker and rng.random() < 0.6:
+            with suppress(splitting_checker.Rejected):
+                mixture = splitting_checker.check(certificate).partition(", for ")[2]
+                outcome, truth = "accepted", slow_dimension(ak.parse_model(mixture))
         else:
             with suppress(ak.CertificateError, ak.TooLargeError), unaudited():
                 ak.verify(certificate)

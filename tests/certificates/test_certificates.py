@@ -108,7 +108,7 @@ def test_no_upper_bound_undercuts_another_model():
         (("evidence", "upper", "point"), [1] * 15, "largest rank"),
         (("evidence", "upper", "tensors", 0, "states", 0, 0, 0), 7, "rank 1"),
         (("model",), "mixture(interaction([2]*4, 2), 3)", "parameters"),
-        (("model",), "mixture(independence([2]*40), 10**9)", "too large"),
+        (("model",), "mixture(independence([2]*40), 10**9)", "parameters"),
         (("model",), "interaction([2]*100, 50)", "too large"),
         (("model",), "rbm(9**9**9, 1)", "too large"),
         (("model",), "join(" * 3000, "nested"),
@@ -117,7 +117,7 @@ def test_no_upper_bound_undercuts_another_model():
     ids=lambda value: str(value)[:30],
 )
 def test_each_rule_has_its_message(place, value, cause):
-    certificate = ak.dimension("mixture(independence([2]*4), 3)").certificate
+    certificate = ak.dimension("mixture(independence([2]*4), 3)", standalone=False).certificate
     with pytest.raises(ak.CertificateError, match=cause):
         ak.verify(edited(certificate, place, lambda _: value))
 

@@ -104,6 +104,24 @@ def flows(model, upper, *fields):
     return at_ones(model, upper, "flows", flows=list(fields))
 
 
+def splitting(components=2, steps=None):
+    """A true splitting of the mixture of two 2 × 2 × 2 tensors, unless the steps are others."""
+    mixture = {"sizes": [2, 2, 2], "facets": [[0], [1], [2]], "components": components}
+    steps = [{"points": [[[1, 1, 1, 1], [1, 2, 3, 4]]]}] if steps is None else steps
+    return {"by": "splitting", **mixture, "prime": PRIME, "steps": steps}
+
+
+def relations(model, upper, columns, *terms, points=([1, 2, 3, 4], [1, 5, 7, 11]), summands=2):
+    found = [{"summands": summands, "terms": list(own)} for own in terms]
+    fields = {"columns": columns, "prime": PRIME, "points": list(points), "relations": found}
+    return at_most(model, upper, {"by": "relations", "component": COUNT, **fields})
+
+
+def secants(model, claim, *cases):
+    listed = [{"components": r, "lower": lower, "upper": COUNT} for r, lower in cases]
+    return certificate("secants", model, claim, {"cases": listed})
+
+
 def slicing(*theta):
     return {"by": "slicing", "theta": list(theta), "prime": PRIME}
 
@@ -250,6 +268,13 @@ RBM = "the model must be rbm(visible, m)"
 TROPICAL_BALLS = "tropical balls need a k-interaction and a hierarchical model"
 INCREASING = "clique {} must list some variables in increasing order"
 JUNCTION = "models/junction.py"
+SUMMANDS = "models/summands.py"
+POSITIVE = "min(factors.hidden.weights or [1]) > 0"
+SIGNED = f"kronecker({CUBE}, log_linear([[0, 1, 1]], [1, 1, -1]))"
+SPLITTING = BALLS.replace("the ball bound", "splitting")
+HOMOGENEOUS = "stationarity needs a mixture of a homogeneous variety"
+STATIONARITY = {"by": "stationarity"}
+TWO_CUBES = f"mixture({CUBE}, 2)"  # It fills its space, of dimension 7.
 
 LARGEST_RANK = Guard(
     "flattening.py",
@@ -319,12 +344,45 @@ FALSE_PROOFS = {
         Guard("gauge.py", " and model.fact(CONE)", "", UPPER),
         at_ones("parametrization(['1', 't'], projective=True)", 0, "gauge"),
     ),
+    # Splitting, stationarity, relations and secants
+    "a splitting for hidden weights that cancel": FalseProof(
+        Guard(SUMMANDS, POSITIVE, "True", SPLITTING), at_least(SIGNED, 7, splitting())
+    ),
+    "a splitting of more components": FalseProof(
+        Check("splitting.py", "the mixture that is split is not that of the model"),
+        at_least(CUBE, 7, splitting()),
+    ),
+    "stationarity for hidden weights that cancel": FalseProof(
+        Guard(SUMMANDS, POSITIVE, "True", HOMOGENEOUS), at_least(SIGNED, 5, STATIONARITY)
+    ),
+    "stationarity for a model that does not span": FalseProof(
+        Guard("models/hierarchical.py", "holders[v] == 1", "holders[v] <= 1", HOMOGENEOUS),
+        at_least(f"mixture({HALF_UNIFORM}, 2)", 3, STATIONARITY),
+    ),
+    "a relation between a column and itself": FalseProof(
+        Check("relations.py", "the columns are dependent"),
+        relations(TWO_CUBES, 6, [0, 0, 1, 2], [[0, 1], [1, -1]]),
+    ),
+    "too few columns for a tangent space": FalseProof(
+        Check("relations.py", "the columns may be no basis"), relations(TWO_CUBES, 5, [0, 1, 2])
+    ),
+    "a relation that is false": FalseProof(
+        Check("relations.py", "a relation does not hold"),
+        relations(TWO_CUBES, 6, [0, 1, 2, 3], [[0, 1], [4, -1]]),
+    ),
+    "a defect left out of a claim": FalseProof(
+        Check("secants.py", "the evidence proves {}, not {}"),
+        secants(
+            "independence([3, 3])",
+            {"defective": [], "bounds": [], "open": [], "generic_rank": 2},
+            (1, STATIONARITY),
+        ),
+        is_false=lambda model, *_: slow_dimension(ak.mixture(model, 2)) < model.ambient,
+    ),
     # Balls
     "balls for hidden weights that cancel": FalseProof(
-        Guard("balls.py", "min(factors.hidden.weights or [1]) > 0", "True", BALLS),
-        at_least(
-            f"kronecker({CUBE}, log_linear([[0, 1, 1]], [1, 1, -1]))", 7, balls(*words("000 111"))
-        ),
+        Guard(SUMMANDS, POSITIVE, "True", BALLS),
+        at_least(SIGNED, 7, balls(*words("000 111"))),
     ),
     "balls that differ in a uniform variable": FalseProof(
         Guard("balls.py", "visible.distinct_columns == visible.size", "True", BALLS),
@@ -547,6 +605,39 @@ FALSE_FACT = Check("audit.py", "the proof rests on a false fact: {}")
 FALSE_BOUND = Check("audit.py", "the Jacobian at random points shows a dimension above {}")
 
 FORM = [
+    Rejected(Check("splitting.py", SPLITTING), CRASH, at_least(CURVE, 1, splitting())),
+    Rejected(Check("splitting.py", "{}"), CRASH, at_least(TWO_CUBES, 7, splitting(steps=[]))),
+    Rejected(Check("stationarity.py", HOMOGENEOUS), CRASH, at_least(CURVE, 1, STATIONARITY)),
+    Rejected(
+        Check("concavity.py", "the cases must have rising numbers of components, from 1"),
+        f"{CRASH} for no cases, and any others are as sound",
+        secants(CUBE, {}),
+    ),
+    Rejected(
+        Check("concavity.py", "a bound from other numbers of components needs a mixture"),
+        CRASH,
+        at_least(CURVE, 1, {"by": "concavity", "cases": []}),
+    ),
+    Rejected(
+        Check("relations.py", "relations among summands need a mixture"),
+        CRASH,
+        relations(CUBE, 0, []),
+    ),
+    Rejected(
+        Check("relations.py", "the mixture needs a point for each of its {} summands"),
+        CRASH,
+        relations(TWO_CUBES, 0, [], points=[]),
+    ),
+    Rejected(
+        Check("relations.py", "a relation has terms, and from 2 to {} summands"),
+        f"{CRASH} for more summands than there are, and otherwise {BUDGET}",
+        relations(TWO_CUBES, 6, [0, 1, 2, 3], [[0, 1]], summands=3),
+    ),
+    Rejected(
+        Check("relations.py", "a term of a relation has an entry and a coefficient"),
+        CRASH,
+        relations(TWO_CUBES, 6, [0, 1, 2, 3], [[0]]),
+    ),
     Rejected(
         Check("program.py", "the certificate has a program, and its model is not one"),
         CRASH,
@@ -915,6 +1006,7 @@ def bound(n):
 ELSEWHERE = (
     "elementary_checker.py",
     "elementary.py",
+    "splitting_checker.py",
     *COUNTS,
 )  # have own tables
 

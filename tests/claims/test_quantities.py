@@ -15,6 +15,7 @@ QUADRIC = {
     "dimension": 2,
     "tropical_dimension": 2,
     "tropical": 2,
+    "generic_rank": 2,
     "degree": 2,
     "ml_degree": 1,
     "ed_degree": 2,

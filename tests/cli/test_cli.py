@@ -27,7 +27,7 @@ def test_dim_then_verify(tmp_path):
     "arguments",
     [
         ["dim", "rbn(4, 2)"],
-        ["dim", "rbm(4, 2)", "--limit", "matrix=1e1"],
+        ["dim", "rbm(4, 2)", "--method", "jacobian", "--limit", "matrix=1e1"],
         ["dim", "rbm(4, 2)", "--limit", "nothing=1"],
         ["verify", "absent.json"],
     ],

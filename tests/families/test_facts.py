@@ -70,6 +70,13 @@ STAR = ak.gaussian_graphical([(0, 1), (0, 2)])
 LIES = [
     ("COUNT", "rbm(3, 1)", 6),
     ("CONE", "hmm(3)", True),
+    ("HOMOGENEOUS", "independence([3, 3])", 4),
+    ("HOMOGENEOUS", "hierarchical([2, 2, 2], [[0], [1]])", 3),
+    (
+        "HOMOGENEOUS",
+        "log_linear([[0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1], [0, 1, 2, 3, 4, 0, 0, 0, 0, 0, 0]])",
+        3,
+    ),
     ("GAUGE", "rbm(3, 1)", lambda field, point: iter([(np.array([1]), point[1:2])])),
     ("SYMMETRIES", "independence([3, 3])", [np.array([1, 0, 2, 3, 4, 5, 6, 7, 8])]),
     ("FACTORS", "saturated([2, 2])", ([(0,), (1,)], 2)),
@@ -105,7 +112,7 @@ def test_every_fact_has_a_lie():
 
 def test_verify_tests_the_facts_that_it_uses(monkeypatch):
     """The bound is true here, so that only the test of the fact can object."""
-    certificate = ak.dimension("mixture(independence([3, 3]), 2)").certificate
+    certificate = ak.dimension("mixture(independence([3, 3]), 2)", standalone=False).certificate
     certificate["evidence"]["upper"] = {"by": "count"}
     model = lying(ak.parse_model(certificate["model"]), FACTS["COUNT"], 6)
     monkeypatch.setitem(CONSTRUCTORS, "mixture", lambda *_: model)

@@ -155,9 +155,7 @@ def test_bad_models_name_the_cause(text, cause):
 @pytest.mark.parametrize(
     "text",
     [
-        "mixture(independence([2]*40), 10**9)",
         "interaction([2]*100, 50)",
-        "saturated([2]*100)",
         "rbm(10**100, 1)",
         "independence([2]*10**12)",
         "log_linear([[1]*10**5]*10**5)",
@@ -167,3 +165,34 @@ def test_bad_models_name_the_cause(text, cause):
 def test_huge_models_are_refused(text):
     with pytest.raises(ak.TooLargeError, match="--limit"):
         ak.parse_model(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "mixture(independence([2]*40), 10**9)",
+        "saturated([2]*100)",
+        "rbm(60, 10**16)",
+        "mixture(grassmannian(10, 40), 10**7)",
+    ],
+)
+@pytest.mark.parametrize(
+    "job",
+    [
+        ak.degree,
+        ak.identifiability,
+        ak.implicitize,
+        ak.jacobian_rank,
+        ak.ml_degree,
+        ak.check_family,
+        lambda model: model.parameters,
+        lambda model: model.to_sympy(),
+        lambda model: model.evaluate({}),
+        lambda model: ak.dimension(model, method="jacobian"),
+    ],
+)
+def test_a_huge_model_is_built_and_refused_by_jobs_that_list_it(text, job):
+    model = ak.parse_model(text)
+    assert ak.parse_model(repr(model)) == model
+    with pytest.raises(ak.TooLargeError, match="--limit"):
+        job(model)

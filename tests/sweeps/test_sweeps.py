@@ -99,11 +99,15 @@ def test_unfinished_cases_are_recorded_and_the_rest_go_on(tmp_path):
     assert len(lines(tmp_path / "s")) == 4
 
 
-def test_retry_takes_up_what_a_limit_refused(tmp_path):
-    with ak.limits.set_to(parameters=10):
-        assert ak.sweep("rbm(n, 2)", {"n": [4]}, tmp_path / "s")[0]["status"] == "too-large"
-    assert ak.sweep("rbm(n, 2)", {"n": [4]}, tmp_path / "s", retry=True)[0]["value"] == 14
-    assert [row["value"] for row in read_sweep(tmp_path / "s")] == [14]
+@pytest.mark.parametrize(
+    ("template", "limit", "status", "value"),
+    [("rbm(n, 2)", "variables", "too-large", 14), ("hmm(n)", "matrix", "bounds", 5)],
+)
+def test_retry_takes_up_what_a_limit_refused(template, limit, status, value, tmp_path):
+    with ak.limits.set_to(**{limit: 3}):
+        assert ak.sweep(template, {"n": [4]}, tmp_path / "s")[0]["status"] == status
+    assert ak.sweep(template, {"n": [4]}, tmp_path / "s", retry=True)[0]["value"] == value
+    assert [row["value"] for row in read_sweep(tmp_path / "s")] == [value]
 
 
 def test_other_files_are_refused_and_left_alone(tmp_path):
@@ -130,7 +134,7 @@ def test_other_files_are_refused_and_left_alone(tmp_path):
 def test_the_table_says_why_a_case_is_unfinished():
     output = run("sweep", "rbm(n, 6 // m)", "n=3", "m=0,1", "--workers", "1").output
     assert "invalid at n=3, m=0: " in output and "--retry" not in output
-    with ak.limits.set_to(parameters=10):
+    with ak.limits.set_to(variables=3):
         assert "--retry" in repr(ak.sweep("rbm(n, 2)", {"n": [4]}))
 
 

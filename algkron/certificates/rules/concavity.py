@@ -12,6 +12,7 @@ fall; see `stationarity`.
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import accumulate
 
 from algkron.certificates.evidence import LowerBound, Record, UpperBound
 from algkron.certificates.format import require
@@ -93,8 +94,13 @@ class Secants:
 
     def upper(self, r: int) -> int:
         """Bound s(r) from above."""
-        k = bisect_left(self._places, r)
-        return min([self._continued(r), *(top for top, _ in self._tops[k : k + 1])])
+        return min(self._continued(r), self._later_tops[bisect_left(self._places, r)])
+
+    @cached_property
+    def _later_tops(self) -> list[int]:
+        """For each known case, the least upper bound from there on; s never falls."""
+        tops = [top for top, _ in reversed(self._tops)]
+        return list(accumulate(tops, min, initial=self.space))[::-1]
 
     @cached_property
     def horizon(self) -> int:
