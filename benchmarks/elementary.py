@@ -4,19 +4,17 @@ import json
 import statistics
 import time
 from pathlib import Path
-from random import Random
 
-from common import report, seconds
+from common import report
 
 from algkron import dimension, parse_model
-from algkron.bounds.search import Search
 
 HEADLINES = [
     "mixture(grassmannian(3, 7), 3)",
     "factor_analysis(20, 5)",
     "polynomial_network([3, 3, 3, 1], 2)",
 ]
-OPEN = ["mixture(gaussian_moments(8, 4), 11)", "hmm(3, 5, 4)"]
+BY_THEOREM = ["mixture(gaussian_moments(8, 4), 11)", "hmm(3, 5, 4)"]
 
 
 def timed(model: str, standalone: bool) -> tuple[float, bool]:
@@ -27,9 +25,11 @@ def timed(model: str, standalone: bool) -> tuple[float, bool]:
 
 
 def cases(name: str) -> list[str]:
-    """Return the models of a reference file, but for the open ones."""
+    """Return the models of a reference file, but for those that need a theorem."""
     data = json.loads((Path(__file__).parents[1] / "tests" / "reference" / name).read_text())
-    return [c["model"] for c in data["cases"] + data.get("composed", []) if c["model"] not in OPEN]
+    return [
+        c["model"] for c in data["cases"] + data.get("composed", []) if c["model"] not in BY_THEOREM
+    ]
 
 
 def tally(label: str, models: list[str], standalone: bool) -> None:
@@ -45,12 +45,10 @@ def main() -> None:
             elapsed, proved = min(timed(model, standalone) for _ in range(3))
             assert proved
             report(f"{model}, {standalone=}", elapsed)
-    report(
-        f"lower bound of {OPEN[0]}",
-        seconds(lambda: Search(Random(0)).minor(parse_model(OPEN[0]), 494, False)),
-    )
-    for model in OPEN:
-        report(f"{model}, until it is probable", timed(model, False)[0])
+    for model in BY_THEOREM:
+        elapsed, proved = timed(model, False)
+        assert proved
+        report(f"{model}, by theorem", elapsed)
     for standalone in (False, True):
         tally(f"families.json, {standalone=}", cases("families.json"), standalone)
     others = cases("dimensions.json") + cases("networks.json")

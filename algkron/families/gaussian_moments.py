@@ -1,15 +1,20 @@
 """The moments of a Gaussian distribution."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import combinations_with_replacement
+from collections.abc import Iterator, Sequence
+from itertools import combinations, combinations_with_replacement
+
+import numpy as np
 
 from algkron import limits
 from algkron.base.aliases import Integer
 from algkron.exact import inputs
+from algkron.exact.fields import WordField
+from algkron.exact.modular import matmul
 from algkron.families.expanded import Expanded, exponents, monomial_count, total
 from algkron.models.base import Model
 from algkron.models.explicit import ExplicitMap
+from algkron.models.facts import SummandDirections
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.programs.program import Builder
@@ -28,6 +33,30 @@ class _Moments(Expanded):
         if n < 2 or len(orders) > 1 or (d := orders.pop()) < 4:
             return None
         return self.parameter_count if len(states) == monomial_count(n, d) else None
+
+    def gauge_of_mixture(self, count: int) -> SummandDirections | None:
+        n, d = self.states.levels[0] - 1, len(self.states.levels)
+        return self._between_affine_relations if d == 4 and count > n + 2 else None
+
+    def _between_affine_relations(
+        self, field: WordField, points: np.ndarray
+    ) -> Iterator[np.ndarray]:
+        """Up to order 4, a change δ of a covariance adds δ/2·(1 + μ + Q/2), where Q = μ² + Σ.
+
+        Let a and b be affine relations among the means, and put Q_a = Σ aᵢQᵢ. With the changes
+        δᵢ = aᵢ·Q_b − bᵢ·Q_a, all summands together add (Q_b·Q_a − Q_a·Q_b)/4 = 0.
+        """
+        n = self.states.levels[0] - 1
+        means, covariances = points[:, :n], points[:, n:]
+        relations = field.kernel(np.vstack([np.ones(len(points), dtype=np.int64), means.T]))
+        if len(relations) > len(points) - n - 1:
+            return  # At such a point the relations are no values of rational functions.
+        i, j = np.triu_indices(n)
+        second_moments = field.add(field.mul(means[:, i], means[:, j]), covariances)
+        sums = matmul(relations, second_moments, field.prime)
+        for (a, sum_a), (b, sum_b) in combinations(zip(relations, sums), 2):
+            change = field.mul(a[:, None], sum_b) - field.mul(b[:, None], sum_a)
+            yield np.hstack([np.zeros_like(means), change % field.prime])
 
 
 @constructor("gaussian_moments(2, 3)", "gaussian_moments(2, 1)")

@@ -1,16 +1,18 @@
 """Homogeneous hidden Markov models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
 from algkron import limits
 from algkron.exact import inputs
+from algkron.exact.fields import WordField
 from algkron.families.mps import mps
 from algkron.families.tensor_network import tensor_network
 from algkron.models.base import CONTAINERS, Model
 from algkron.models.directed import Directed
-from algkron.models.facts import SYMMETRIES, stating
+from algkron.models.facts import GAUGE, SYMMETRIES, Direction, Directions, stating
 from algkron.models.network import Network
 from algkron.models.registry import constructor
 from algkron.models.symmetry import relabellings
@@ -20,6 +22,28 @@ class _HiddenMarkov(Directed):
     @stating(SYMMETRIES)
     def _symmetries(self) -> Sequence[np.ndarray]:
         return relabellings(self.states, list(range(self.tables.observed)))
+
+    @stating(GAUGE)
+    def _gauge(self) -> Directions | None:
+        observed, hidden = self.tables.shapes[1]
+        return self._unseen_transitions if self.tables.observed == 3 and hidden > observed else None
+
+    def _unseen_transitions(self, field: WordField, point: np.ndarray) -> Iterator[Direction]:
+        """Three observations see the transitions T only through Eᵀ·diag(π)·T and T·E.
+
+        Let v and w be relations among the emission distributions, which are the rows of E. Then
+        adding diag(π)⁻¹·v·wᵀ to T changes neither product.
+        """
+        observed, hidden = self.tables.shapes[1]
+        entries = self._entries(field, point[:, None])[:, 0]
+        initial, emissions = entries[:hidden], entries[hidden : hidden + observed * hidden]
+        relations = field.kernel(emissions.reshape(observed, hidden))
+        if len(relations) > hidden - observed or not initial.all():
+            return  # At such a point the relations are no values of rational functions.
+        places = np.arange(self._starts[2], self._starts[3])
+        for v, w in product(relations, repeat=2):
+            previous = field.mul(v, field.power(initial, -1))
+            yield places, field.mul(w[1:, None], previous).ravel()
 
     @stating(CONTAINERS)
     def _containers(self) -> Sequence[Model]:

@@ -30,7 +30,7 @@ from algkron.exact.growth import Growth
 from algkron.exact.rings import Array, Ring, Symbolic
 from algkron.exact.tape import differentiate
 from algkron.models.explicit import ExplicitMap, record
-from algkron.models.facts import CONE, COUNT, Fact, statements
+from algkron.models.facts import CONE, COUNT, Fact, SummandDirections, statements
 from algkron.models.states import Chosen, Product, States
 from algkron.programs.tokens import name, name_list
 
@@ -100,6 +100,10 @@ class Model(Typeset, ABC):
 
     def homogeneous_on(self, states: Sequence[tuple[int, ...]]) -> int | None:
         """Return the value of the fact `HOMOGENEOUS` for the restriction to these states."""
+        return None
+
+    def gauge_of_mixture(self, count: int) -> SummandDirections | None:
+        """Return what gives the fact `GAUGE` for the mixture of so many weighted copies."""
         return None
 
     @property

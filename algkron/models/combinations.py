@@ -4,16 +4,27 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from math import prod
 
 import numpy as np
 
 from algkron import limits
 from algkron.exact.arrays import Operators, RingArray
+from algkron.exact.fields import WordField
 from algkron.models import tori
 from algkron.models.base import Model
-from algkron.models.facts import CONE, COUNT, SYMMETRIES, Fact, stating
+from algkron.models.facts import (
+    CONE,
+    COUNT,
+    GAUGE,
+    SYMMETRIES,
+    Direction,
+    Directions,
+    Fact,
+    SummandDirections,
+    stating,
+)
 from algkron.models.states import States
 from algkron.models.toric import COVER, TORUS, Cover, Toric
 from algkron.models.variables import components
@@ -221,6 +232,19 @@ class Mixture(Join):
     def parts(self) -> tuple[Model, ...]:
         limits.require("variables", self.count, "the number of components")
         return (self.component,) * self.count
+
+    @stating(GAUGE)
+    def _gauge(self) -> Directions | None:
+        stated = self.component.gauge_of_mixture(self.count)
+        return partial(self._directions, stated) if stated else None
+
+    def _directions(
+        self, stated: SummandDirections, field: WordField, point: np.ndarray
+    ) -> Iterator[Direction]:
+        places = np.array([span for _, span, _ in self.pieces])
+        weights = point[np.array([weight for _, _, weight in self.pieces])]
+        for vector in stated(field, point[places]) if weights.all() else ():
+            yield places.ravel(), field.mul(vector, field.power(weights, -1)[:, None]).ravel()
 
     def _spelled(self, spell: Callable[[Model], str]) -> str:
         return f"mixture({spell(self.component)}, {self.count})"

@@ -23,6 +23,12 @@ Direction = tuple[np.ndarray, np.ndarray]
 Directions = Callable[[WordField, np.ndarray], Iterator[Direction]]
 """Vector fields, as a function of a prime field and a point."""
 
+SummandDirections = Callable[[WordField, np.ndarray], Iterator[np.ndarray]]
+"""Vector fields of a mixture, from a prime field and a row of parameters for each summand.
+
+Each field has that shape too, and is to be divided by the summands' weights.
+"""
+
 
 @dataclass(frozen=True, eq=False)
 class Fact(Generic[T]):

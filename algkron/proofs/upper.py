@@ -143,7 +143,7 @@ def _gauge(evidence: Gauge, model: Model, writer: Writer, value: int) -> str:
     scale = int(model.projective and model.fact(CONE))
     fibres = _fibres(model, evidence.prime, model.parameter_count - value - scale)
     return (
-        "The network's gauge transformations, such as a change of basis on a bond, give vector "
+        "The model's gauge freedom, such as a change of basis on a bond of a network, gives vector "
         f"fields along which the map is constant. {fibres}{', and 1 more for the scale' * scale}."
     )
 

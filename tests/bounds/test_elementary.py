@@ -36,9 +36,10 @@ CASES = REFERENCE["cases"] + REFERENCE["composed"]
     ids=lambda case: case["model"][:60],
 )
 def test_reference_values(case):
-    result = ak.dimension(case["model"], standalone="open" not in case, prove="open" not in case)
+    result = ak.dimension(case["model"], standalone="by_theorem" not in case)
+    assert result.status == "proved"
     assert result.value == case["dimension"]
-    if "open" not in case:
+    if "by_theorem" not in case:
         assert (result.status, result.basis) == ("proved", "elementary")
         assert standalone.check(result.certificate) == f"dimension {case['dimension']}"
 

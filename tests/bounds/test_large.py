@@ -15,6 +15,7 @@ import algkron as ak
 from algkron.base.budget import Budget
 from algkron.bounds.lower import splitting
 from algkron.certificates.rules.balls import setting
+from algkron.certificates.rules.gauge import Gauge
 from algkron.certificates.rules.stationarity import Stationarity, secant_bound
 from algkron.certificates.standalone import splitting_checker
 from algkron.models import HOMOGENEOUS
@@ -246,3 +247,19 @@ def test_a_bound_that_is_not_sharp_is_kept(monkeypatch):
     result = ak.dimension(ak.parametrization(entries))
     assert (result.status, result.value, result.upper) == ("probable", 12, 14)
     assert ak.verify(result.certificate).upper == 14
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(f"hmm(3, {hidden}, {observed})" for hidden, observed in [(3, 2), (4, 1), (5, 4), (6, 4)]),
+        *(f"mixture(gaussian_moments({n}, 4), {r})" for n, r in [(1, 4), (2, 6), (3, 6)]),
+    ],
+)
+def test_directions_from_relations_annihilate_the_jacobian(model):
+    model = ak.parse_model(model)
+    assert "GAUGE" in ak.check_family(model).passed
+    rank, rng = _rank(model), random.Random(0)
+    for prime in (2, 3, 3, 5, 5, 5, 7, 101):  # Special points must not add directions.
+        point = [rng.randrange(prime) for _ in range(model.parameter_count)]
+        assert Gauge(prime, point).bound(model) >= rank
