@@ -52,7 +52,7 @@ def _runs(runs: list[list[int]]) -> str:
     words = []
     for first, last in runs:
         if last is None:
-            words.append(f"all from {first}")
+            words.append(f"{first} onwards")
         elif last - first > 1:
             words.append(f"{first} to {last}")
         else:

@@ -26,7 +26,7 @@ class SecantDimensions(Result):
 
     An r is `defective` if it is proved to fall short of both the expected dimension and the model's
     span. `generic_rank` is the first r that fills the span, or None if that is not proved.
-    `open_ranges` holds the r whose bounds do not meet, as pairs of a first and a last; a last of
+    `open_ranges` holds the r that are not settled, as pairs of a first and a last; a last of
     None means that there is no end. `status` is "proved" if no r is open, and else "bounds".
     """
 
@@ -65,11 +65,12 @@ class SecantDimensions(Result):
 
     def _details(self) -> list[str]:
         secants, lines = self.secants, []
+        within = " within the span" if secants.span[0] < secants.space else ""
         for r in self.defective[:10]:
             lower, upper = secants.lower(r) - secants.excess, secants.upper(r) - secants.excess
             expected = min(r * secants.lower(1), secants.span[0]) - secants.excess
             found = lower if lower == upper else f"from {lower} to {upper}"
-            lines.append(f"r = {r}: dimension {found}, expected {expected}")
+            lines.append(f"r = {r}: dimension {found}, expected {expected}{within}")
         if len(self.defective) > len(lines):
             lines.append(f"and {len(self.defective) - len(lines):,} more")
         return lines

@@ -1,7 +1,10 @@
 """The dimension of a model's mixtures against their number of components."""
 
+import sys
+
 from algkron.base import extras
 from algkron.dimensions.secants import SecantDimensions, secant_dimensions
+from algkron.errors import TooLargeError
 from algkron.models.text import ModelLike
 from algkron.plot import canvas
 from algkron.plot.canvas import Figure
@@ -28,10 +31,12 @@ def secants(result: SecantDimensions | ModelLike) -> Figure:
     if not isinstance(result, SecantDimensions):
         result = secant_dimensions(result)
     found = result.secants
+    if found.span[1] > sys.float_info.max:
+        raise TooLargeError("too large: no axis reaches dimensions past 10^308")
     last = found.plateau + 1
     window = found.window
     drawn = {*range(1, last, last // _MARKED + 1), found.plateau, last}
-    drawn.update(window[:: (window.stop - window.start) // _EXCEPTIONS + 1])
+    drawn.update(window[:: max(window.stop - window.start, 0) // _EXCEPTIONS + 1])
 
     picture, above = canvas.figure(6.4, 5.2, f"Mixtures of {result.model.title}")
     grid = picture.add_gridspec(2, 1, height_ratios=(3, 1))

@@ -107,6 +107,7 @@ def test_what_follows_from_some_bounds_is_true(rng: random.Random, strict):
         defective = truth[r] < min(r * n, truth[-1])
         is_open = any(first <= r <= (last or r) for first, last in found.open)
         assert defective if r in found.defective else is_open or not defective
+        assert is_open or defective == (r in found.defective)
         assert is_open or found.lower(r) == found.upper(r)
         assert not (defective and found.is_as_expected(r))
 
@@ -145,7 +146,10 @@ def test_the_command(tmp_path):
     assert (fields["defective"], fields["generic_rank"], fields["status"]) == ([5], 6, "proved")
 
 
-@pytest.mark.parametrize("model", ["veronese(4, 3)", "independence([2] * 60)"])
+@pytest.mark.parametrize(
+    "model",
+    ["veronese(4, 3)", "independence([2] * 60)", "independence([2, 2, 2])", "independence([1])"],
+)
 def test_the_plot_shows_each_defect(model):
     plot = pytest.importorskip("algkron.plot")
     result = ak.secant_dimensions(model)

@@ -144,25 +144,30 @@ class Secants:
         """Tell whether r is proved not to be defective."""
         return self.lower(r) >= min(r * self.upper(1), self.span[1])
 
+    def is_defective(self, r: int) -> bool:
+        """Tell whether s(r) is proved to fall short of both r·s(1) and the span."""
+        return self.upper(r) < min(r * self.lower(1), self.span[0])
+
+    def is_settled(self, r: int) -> bool:
+        """Tell whether s(r) is known, and also whether that is a defect."""
+        return self.lower(r) == self.upper(r) and (self.is_defective(r) or self.is_as_expected(r))
+
     @cached_property
     def defective(self) -> list[int]:
-        """The r that are proved to fall short of both r·s(1) and the span."""
-        n = self.lower(1)
-        window = () if self.is_wide else self.window
-        return [r for r in window if self.upper(r) < min(r * n, self.span[0])]
+        """The r that are proved to be defective."""
+        return [] if self.is_wide else list(filter(self.is_defective, self.window))
 
     @cached_property
     def open(self) -> list[tuple[int, int | None]]:
-        """The r whose bounds do not meet, as runs from a first to a last, which may be endless."""
+        """The r that are not settled, as runs from a first to a last, which may be endless."""
         runs: list[tuple[int, int | None]] = []
         if self.is_wide:
             runs.append((self.window[0], self.window[-1]))
         for r in () if self.is_wide else self.window:
-            if self.lower(r) < self.upper(r):
+            if not self.is_settled(r):
                 _add_run(runs, r, r)
         if self.span[0] < self.span[1]:
-            settled = self.lower(self.plateau) == self.upper(self.plateau)
-            _add_run(runs, self.plateau + settled, None)
+            _add_run(runs, self.plateau + self.is_settled(self.plateau), None)
         return runs
 
 
