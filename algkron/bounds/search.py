@@ -18,19 +18,23 @@ from algkron.bounds.upper.elementary.search import BUDGET
 from algkron.bounds.upper.proposals import Effort, Task
 from algkron.certificates import format
 from algkron.certificates.evidence import LowerBound, UpperBound
+from algkron.certificates.rules.concavity import Case, ConcaveLower
 from algkron.certificates.rules.count import ParameterCount
 from algkron.certificates.rules.elementary import Elementary
 from algkron.certificates.rules.minor import Minor
 from algkron.certificates.rules.relations import Relations
 from algkron.certificates.rules.trivial import Trivial
 from algkron.errors import CertificateError, PoleError, TooLargeError
-from algkron.models.base import Model
+from algkron.models.base import COPIES, Model
+from algkron.models.combinators import mixture
 from algkron.models.summands import as_mixture
 from algkron.models.written import written_out
 from algkron.ranks.sampling import find_witness
 
 DIRECT = 1000
 """Up to this dimension a Jacobian is quick, and rests on less theory than any shortcut."""
+
+_PARAMETERS = 5 * DIRECT  # With more, the Jacobian is wide even where its rank is small.
 
 # For a model past every method, a part of the Jacobian within these sizes gives some lower bound.
 _PART = {"parameters": 10**5, "variables": 10**4, "matrix": 2 * 10**7, "work": 2 * 10**8}
@@ -78,14 +82,19 @@ class Search:
         upper = self.formula(model)
         if not self.shortcuts:
             return self._from_the_jacobian(model, upper)
-        lower = self.shortcut(model, upper.value) if upper.value > DIRECT else None
+        is_large = upper.value > DIRECT or model.parameter_count > _PARAMETERS
+        lower = self.shortcut(model, upper.value) if is_large else None
         if lower is not None and lower.value == upper.value:
             return lower, upper
+        if is_large and (copies := model.fact(COPIES)) and lower is not None:
+            if refusal := self.refusals.get(copies[0]):  # The smaller model has the whole answer.
+                self.refusals[model] = refusal
+            return lower, self.with_proof(model, lower, upper) if self.prove else upper
         try:
             return self._from_the_jacobian(model, upper)
-        except TooLargeError as refusal:
-            self.refusals[model] = str(refusal)
-        if upper.value <= DIRECT:
+        except TooLargeError as error:
+            self.refusals[model] = str(error)
+        if not is_large:
             lower = self.shortcut(model, upper.value)
         lower = lower or self._any_lower_bound(model, upper.value)
         return lower, self.with_proof(model, lower, upper) if self.prove else upper
@@ -108,7 +117,14 @@ class Search:
         return best
 
     def _any_lower_bound(self, model: Model, goal: int) -> Lower:
-        """Take as many rows of the Jacobian as are quick to take, or else none."""
+        """Take a smaller mixture, or as many rows of the Jacobian as are quick, or else nothing."""
+        component, r = as_mixture(model) or (model, 1)
+        few = max(1, DIRECT // (component.parameter_count + 1))
+        if few < r:
+            other = Search(self.rng, shortcuts=True, prove=False)
+            found = {k: other.bounds(mixture(component, k)) for k in sorted({1, few})}
+            cases = [Case(k, lower.evidence, ParameterCount()) for k, (lower, _) in found.items()]
+            return Bound(found[few][0].value, ConcaveLower(cases))
         sizes = {name: min(size, limits.get(name)) for name, size in _PART.items()}
         with suppress(TooLargeError), limits.set_to(**sizes):
             rows = min(sizes["work"] // model.footprint, sizes["matrix"] // model.parameter_count)

@@ -18,7 +18,7 @@ from algkron.errors import TooLargeError
 from algkron.exact.fields import random_field
 from algkron.exact.modular import matmul
 from algkron.models.additive import additive_arrays
-from algkron.models.base import BOTTLENECK, CONTAINERS, EQUIVALENT, Model
+from algkron.models.base import BOTTLENECK, CONTAINERS, COPIES, EQUIVALENT, Model
 from algkron.models.combinations import PARTS, Combination
 from algkron.models.concentration import CONCENTRATIONS, Concentrations
 from algkron.models.directed import CONDITIONALS, Conditionals, Directed
@@ -34,7 +34,7 @@ from algkron.models.facts import (
     Fact,
 )
 from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
-from algkron.models.kronecker import COPIES, KRONECKER, Kronecker
+from algkron.models.kronecker import KRONECKER, Kronecker
 from algkron.models.network import NETWORK, SHEARS, Network
 from algkron.models.toric import COVER, TORIC, TORUS, Cover, LogLinear, Toric
 from algkron.models.variables import components

@@ -413,6 +413,9 @@ CONTAINERS: Fact[Sequence[Model]] = Fact(
     "CONTAINERS", "the dimension of each of these models is at least this one's", ()
 )
 EQUIVALENT: Fact[Model | None] = Fact("EQUIVALENT", "this model has the same closure", None)
+COPIES: Fact[tuple[Model, int] | None] = Fact(
+    "COPIES", "the cone is as large as the product of so many copies of this model's", None
+)
 BOTTLENECK: Fact[Model | None] = Fact(
     "BOTTLENECK", "the map sees this model's parameters only through its distribution", None
 )
@@ -437,6 +440,7 @@ def _symbols(names: list[str]) -> tuple[Any, ...]:
 
 def require_defined(model: Model, nonzero: bool = False) -> None:
     """Refuse a map that is undefined, or zero where it may not be, at several random points."""
+    model.within_limits()
     rng = random.Random(repr(model))
     problem = "a denominator of the parametrization is identically zero"
     for _ in range(8):

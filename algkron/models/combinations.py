@@ -13,7 +13,7 @@ from algkron import limits
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.fields import WordField
 from algkron.models import tori
-from algkron.models.base import Model
+from algkron.models.base import COPIES, Model
 from algkron.models.facts import (
     CONE,
     COUNT,
@@ -28,6 +28,8 @@ from algkron.models.facts import (
 from algkron.models.states import States
 from algkron.models.toric import COVER, TORUS, Cover, Toric
 from algkron.models.variables import components
+
+_MANY = 100  # Up to so many components, a mixture is treated as it is given.
 
 PARTS: "Fact[Combination | None]" = Fact("PARTS", "this combination has the same dimension", None)
 
@@ -219,6 +221,15 @@ class Join(Combination):
         return f"join({', '.join(map(spell, self.parts))})"
 
 
+def enough_components(component: Model, count: int) -> int | None:
+    """Return a smaller number with the same mixture, if there are very many components.
+
+    As many points as the cone's space has dimensions are enough to span all that the cone does.
+    """
+    enough = component.size + 1
+    return enough if count > max(enough, _MANY) else None
+
+
 class Mixture(Join):
     """The join of `count` copies of a `component`. They are listed only for a job that needs it."""
 
@@ -232,6 +243,11 @@ class Mixture(Join):
     def parts(self) -> tuple[Model, ...]:
         limits.require("variables", self.count, "the number of components")
         return (self.component,) * self.count
+
+    @stating(COPIES)
+    def _fewer(self) -> tuple[Model, int] | None:
+        fewer = enough_components(self.component, self.count)
+        return (Mixture(self.component, fewer), 1) if fewer else None
 
     @stating(GAUGE)
     def _gauge(self) -> Directions | None:

@@ -11,7 +11,7 @@ from algkron.models.explicit import require_short
 from algkron.models.kronecker import Kronecker
 from algkron.models.registry import constructor
 from algkron.models.states import Chosen, States
-from algkron.models.text import ModelLike, as_model, of_any_size
+from algkron.models.text import ModelLike, of_any_size
 from algkron.models.toric import TORIC, TORUS
 from algkron.models.veronese import SegreVeronese
 
@@ -20,7 +20,7 @@ def _read_parts(models: Sequence[ModelLike | Sequence[ModelLike]], role: str) ->
     listed: Any = models[0] if len(models) == 1 and isinstance(models[0], list | tuple) else models
     if not listed:
         raise InputError(f"expected at least one model as {role}")
-    parts = tuple(as_model(model, role) for model in listed)
+    parts = tuple(of_any_size(model, role) for model in listed)
     require_short(*map(repr, parts))
     whole = Join(parts)
     for part in parts:
@@ -50,7 +50,6 @@ def _read_parts(models: Sequence[ModelLike | Sequence[ModelLike]], role: str) ->
                 f"models are combined coordinate by coordinate, so give {brief(names)} in the "
                 f"order of the states, {brief(whole.states.names())}"
             )
-    whole.within_limits()
     return parts
 
 

@@ -11,8 +11,8 @@ from algkron import limits
 from algkron.exact import lattices
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
-from algkron.models.base import EQUIVALENT, Model
-from algkron.models.combinations import PARTS, Hadamard
+from algkron.models.base import COPIES, EQUIVALENT, Model
+from algkron.models.combinations import PARTS, Hadamard, enough_components
 from algkron.models.delegation import same_as
 from algkron.models.facts import CONE, COUNT, SYMMETRIES, Fact, stating
 from algkron.models.hierarchical import BinaryUnits, Hierarchical
@@ -21,9 +21,6 @@ from algkron.models.toric import COVER, TORUS, Cover, LogLinear, Toric
 from algkron.models.veronese import SegreVeronese
 
 KRONECKER: "Fact[Kronecker | None]" = Fact("KRONECKER", "the map is this model's", None)
-COPIES: Fact[tuple[Model, int] | None] = Fact(
-    "COPIES", "the cone is as large as the product of so many copies of this model's", None
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,8 +77,11 @@ class Kronecker(Model):
 
     @stating(COPIES)
     def _copies(self) -> tuple[Model, int] | None:
-        smaller = self.visible.reduced()
-        return smaller and (Kronecker(smaller[0], self.hidden), smaller[1])
+        if smaller := self.visible.reduced():
+            return Kronecker(smaller[0], self.hidden), smaller[1]
+        if self.hidden.is_simplex and (fewer := enough_components(self.visible, self.hidden.size)):
+            return Kronecker(self.visible, SegreVeronese((fewer - 1,), (1,))), 1
+        return None
 
     @stating(CONE)
     def _is_cone(self) -> bool:

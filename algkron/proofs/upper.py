@@ -18,10 +18,10 @@ from algkron.certificates.rules.reduction import Copies, Reduction
 from algkron.certificates.rules.relations import Relations
 from algkron.certificates.rules.separation import Separation
 from algkron.certificates.rules.symbolic import SymbolicRank
-from algkron.models.base import BOTTLENECK, Model
+from algkron.models.base import BOTTLENECK, COPIES, Model
 from algkron.models.combinations import PARTS, Join
 from algkron.models.facts import CONE, COUNT
-from algkron.models.kronecker import COPIES, KRONECKER
+from algkron.models.kronecker import KRONECKER
 from algkron.models.network import NETWORK
 from algkron.models.summands import as_mixture, cone_excess
 from algkron.models.toric import COVER, TORIC
@@ -207,11 +207,22 @@ def _parts(evidence: ByParts, model: Model, writer: Writer, value: int) -> str:
 def _reduction(evidence: Reduction | Copies, model: Model, writer: Writer, value: int) -> str:
     smaller, copies = stated(model, COPIES)
     step = show(evidence.then, smaller, writer).step
-    product = "the cone" if copies == 1 else f"a product of {copies} copies of the cone"
+    name = writer.name(smaller)
+    own, fewer = as_mixture(model), as_mixture(smaller)
+    if own and fewer and own[0] == fewer[0]:
+        return (
+            f"Already {fewer[1]} components span all that the component does, so the closure is "
+            f"that of ${name}$, to which step {step} applies."
+        )
+    if copies == 1:
+        return (
+            "States with equal statistics have proportional coordinates. Keeping one of each "
+            f"gives ${name}$, to which step {step} applies."
+        )
     return (
-        "States with equal statistics have proportional coordinates, and a variable in every facet "
-        f"gives an independent copy for each level. So the cone is {product} over "
-        f"${writer.name(smaller)}$, to which step {step} applies."
+        "States with equal statistics have proportional coordinates, and a variable in every "
+        f"facet gives an independent copy for each level. So the cone is a product of {copies} "
+        f"copies of the cone over ${name}$, to which step {step} applies."
     )
 
 

@@ -59,6 +59,13 @@ def test_the_standalone_checker_reaches_large_models(model, value, standalone):
         ("mixture(interaction([2] * 60, 2), 10**14)", 1831 * 10**14 - 1),
         ("mixture(grassmannian(10, 40), 2 * 10**6)", 301 * 2 * 10**6 - 1),
         ("mixture(chow(30, [1] * 8), 10**5)", 241 * 10**5 - 1),
+        ("join(rbm(60, 10**15), mixture(independence([2] * 60), 9))", 61 * (10**15 + 10) - 1),
+        ("mixture(grassmannian(2, 4), 10**6)", 5),
+        ("mixture(independence([2, 2]), 3 * 10**7)", 3),
+        ("rbm(5, 200000)", 31),
+        ("mixture(parametrization(['t', 't^2', 't + t^2', '1']), 10**5)", 2),
+        ("mixture(log_linear([[0, 1, 1, 3]]), 10**12)", 2),
+        ("mixture(factor_analysis(6, 1), 10**12)", 21),
         ("mixture(rbm(30, 999), 1000)", 31 * 10**6 - 1),
         ("mixture(hierarchical([50, 50, 50, 7, 1], [[0], [1], [2]]), 500)", 148 * 500 - 1),
         ("mixture(hierarchical([9, 40, 40, 40], '[12][13][14]'), 300)", 9 * 118 * 300 - 1),
@@ -88,6 +95,11 @@ def test_a_model_past_every_method_gets_bounds(model, least):
     assert result.status == "bounds" and least <= result.lower < result.upper
     assert "too large" in result.reason and "--limit" in result.reason
     assert ak.verify(result.certificate).value == {"lower": result.lower, "upper": result.upper}
+
+
+def test_a_smaller_mixture_is_a_bound():
+    result = ak.dimension("mixture(hmm(40), 10**9)")
+    assert result.status == "bounds" and 900 < result.lower == ak.verify(result.certificate).lower
 
 
 def test_some_rows_of_a_jacobian_past_the_limit_are_a_bound():

@@ -11,9 +11,8 @@ from algkron.certificates.evidence import LowerBound
 from algkron.certificates.rules import balls
 from algkron.certificates.rules.reduction import Copies
 from algkron.certificates.rules.stationarity import Stationarity
-from algkron.models.base import Model
+from algkron.models.base import COPIES, Model
 from algkron.models.facts import HOMOGENEOUS
-from algkron.models.kronecker import COPIES
 from algkron.models.summands import inner_mixture
 
 SPLITTING_BUDGET = 8 * 10**6

@@ -16,10 +16,10 @@ from algkron.certificates import format, rules
 from algkron.certificates.evidence import ModelText, UpperBound
 from algkron.errors import PoleError, TooLargeError
 from algkron.exact.fields import random_field
-from algkron.models.base import BOTTLENECK, CONTAINERS, Model
+from algkron.models.base import BOTTLENECK, CONTAINERS, COPIES, Model
 from algkron.models.combinations import PARTS
 from algkron.models.facts import GAUGE
-from algkron.models.kronecker import COPIES, KRONECKER
+from algkron.models.kronecker import KRONECKER
 from algkron.models.splits import separations
 from algkron.models.summands import as_mixture
 from algkron.models.toric import COVER

@@ -2,12 +2,12 @@
 
 States with equal statistics have proportional coordinates, so one of each is enough. A
 variable that lies in every facet splits the model into an independent copy for each level.
+A mixture stops growing once it has a component for each dimension of its space.
 """
 
 from algkron.certificates.evidence import LowerBound, UpperBound
 from algkron.errors import CertificateError
-from algkron.models.base import Model
-from algkron.models.kronecker import COPIES
+from algkron.models.base import COPIES, Model
 
 
 def _of_the_product(model: Model, evidence: LowerBound | UpperBound) -> int:
