@@ -29,6 +29,7 @@ _SYMBOLS = {
     "Θ": r"\Theta ",
     "ε": r"\varepsilon ",
     "θ": r"\theta ",
+    "σ": r"\sigma ",
     "φ": r"\varphi ",
     "ψ": r"\psi ",
     "dim": r"\dim ",

@@ -71,8 +71,8 @@ def checker(file: str | None) -> None:
         module = elementary_checker if file is None else checker_for(certificates.load(file))
         if module is None:
             raise InputError(
-                f"no standalone checker reads {file}: check it with `algkron verify`, or write "
-                "another with `algkron dim --standalone`"
+                f"no standalone checker reads {file}, so check it with `algkron verify`. For the "
+                "dimension of one model, `algkron dim --standalone` looks for another proof"
             )
         click.echo(inspect.getsource(module), nl=False)
 

@@ -1,12 +1,13 @@
 """The generic rank of a tensor format, or with respect to any model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from algkron.base.aliases import Sizes
 from algkron.base.results import Bounded, Status
 from algkron.bounds.dimension import dimension
 from algkron.bounds.result import Dimension
-from algkron.dimensions.secants import settled
+from algkron.certificates.format import Json
+from algkron.dimensions.secants import SecantDimensions, settled
 from algkron.families.hierarchical import independence
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, of_any_size
@@ -17,13 +18,17 @@ class GenericRank(Bounded):
     """`filling` shows that `value` terms are enough, and `short` that one fewer is not.
 
     `short` is None if counting parameters shows that. Each has a certificate of its own, and
-    the rank has none. Unless `status` is "proved", only `lower` and `upper` are certain.
+    `proof()` has both. Unless `status` is "proved", only `lower` and `upper` are certain.
     """
 
     model: Model
     value: int
     filling: Dimension
     short: Dimension | None
+    _secants: SecantDimensions = field(compare=False)
+
+    def _to_explain(self) -> Json | None:
+        return self._secants.certificate
 
     @property
     def summary(self) -> str:
@@ -76,4 +81,5 @@ def generic_rank(sizes: Sizes | ModelLike, *, seed: int | None = None) -> Generi
         reason="the mixtures near it are open" if status == "bounds" else "",
         filling=result[value],
         short=short,
+        _secants=result,
     )

@@ -10,6 +10,7 @@ from algkron.base.typeset import listing
 from algkron.certificates.evidence import LowerBound, UpperBound
 from algkron.models.base import Model
 from algkron.models.facts import Fact
+from algkron.models.summands import cone_excess
 from algkron.proofs.writer import Writer
 
 T = TypeVar("T")
@@ -30,6 +31,13 @@ def argument(evidence: LowerBound | UpperBound, model: Model, writer: Writer, va
 
 def show(evidence: LowerBound | UpperBound, model: Model, writer: Writer) -> Shown:
     """Write the steps of one bound."""
+    key = repr(evidence), model
+    if key not in writer.shown:
+        writer.shown[key] = _show(evidence, model, writer)
+    return Shown(*writer.shown[key])
+
+
+def _show(evidence: LowerBound | UpperBound, model: Model, writer: Writer) -> Shown:
     value = evidence.bound(model)
     name = writer.name(model)
     text = argument(evidence, model, writer, value)
@@ -65,6 +73,20 @@ def shape(sizes: Sequence[int]) -> str:
         count = len(list(run))
         factors += [f"{size}^{{{count}}}"] if count > 4 else [str(size)] * count
     return " × ".join(factors) or "1"
+
+
+def explain_the_cone(component: Model, writer: Writer) -> None:
+    """Say what the cone over an affine model is."""
+    if component.projective:
+        return
+    name = writer.name(component)
+    if cone_excess(component):
+        writer.lemma(
+            f"A mixture of the affine model ${name}$ takes affine combinations. Its cone is that "
+            "over the points with one more coordinate 1, and has one dimension more."
+        )
+    else:
+        writer.lemma(f"The affine model ${name}$ is closed under scaling, so it is its own cone.")
 
 
 TERRACINI = (

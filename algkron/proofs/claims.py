@@ -176,5 +176,6 @@ def explain(certificate: Json | PathLike) -> Proof:
     else:
         evidence = read(KINDS[claim.kind][0], certificate["evidence"], certificate["format"])
         STEPS[claim.kind](claim.model, certificate["claim"], evidence, writer)
-    statement = claim.statement[0].upper() + claim.statement[1:]
+    statement = claim.statement.replace("preimages infinite", "infinitely many preimages")
+    statement = statement[0].upper() + statement[1:]
     return Proof(Step(f"{statement}, for the model $M$, which is", claim.model.title), writer.steps)

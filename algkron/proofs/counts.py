@@ -15,17 +15,18 @@ from algkron.certificates.rules.solutions import SimpleSolutions
 from algkron.certificates.rules.tropical_count import TropicalCount
 from algkron.certificates.rules.volume import Volume
 from algkron.models.base import Model
+from algkron.models.hierarchical import HIERARCHICAL
 from algkron.polyhedra import oracle
 from algkron.proofs.bounds import at_a_point, show
 from algkron.proofs.writer import Writer
 
 _SOLUTIONS = {
-    "ml_degree": "critical points of the likelihood",
-    "gaussian_ml_degree": "critical points of the Gaussian likelihood",
-    "ed_degree": "critical points of the squared distance",
-    "generic_ed_degree": "critical points of a weighted squared distance",
-    "degree": "points of the model in a linear space of complementary dimension",
-    "preimages": "preimages of a point of the model",
+    "ml_degree": ("critical point", "of the likelihood"),
+    "gaussian_ml_degree": ("critical point", "of the Gaussian likelihood"),
+    "ed_degree": ("critical point", "of the squared distance"),
+    "generic_ed_degree": ("critical point", "of a weighted squared distance"),
+    "degree": ("point", "of the model in a linear space of complementary dimension"),
+    "preimages": ("preimage", "of a point of the model"),
 }
 
 
@@ -50,24 +51,31 @@ def _nothing(evidence: Nothing, model: Model, claim: Json, writer: Writer) -> No
 @_steps.register
 def _solutions(evidence: SimpleSolutions, model: Model, claim: Json, writer: Writer) -> None:
     quantity = claim["quantity"]
-    dimension = show(evidence.dimension, systems.subject(model, quantity), writer)
-    number = len(evidence.solutions)
+    subject = systems.subject(model, quantity)
+    dimension = show(evidence.dimension, subject, writer)
+    number, (noun, kind) = len(evidence.solutions), _SOLUTIONS[quantity]
     writer.say(
-        f"For one choice of exact data, the certificate has approximations to {number} "
-        f"{_SOLUTIONS[quantity]}. Each lies on a slice of the parameters that is as large as step "
-        f"{dimension.step} allows. The interval Newton test shows that a box around "
-        "each holds exactly one solution, that it is simple, and that no two are the same."
+        "For one choice of exact data, the certificate has approximations to "
+        f"{counted(number, noun)} {kind}. Each lies on a slice of the parameters that is as large "
+        f"as step {dimension.step} allows. The interval Newton test shows that a box around each "
+        "holds exactly one solution, that it is simple, and that no two are the same."
     )
     writer.say(
         "By the implicit function theorem, simple solutions persist for generic data. So the count "
         f"is at least {number}."
     )
-    if claim["upper"] is not None:
-        writer.say(
-            f"The count is at most {claim['upper']}: that is Bézout's bound for these equations, "
-            "or it is 1 where the model is a point, the whole space, or decomposable with a "
-            "rational estimate."
+    if claim["upper"] is None:
+        return
+    table = subject.fact(HIERARCHICAL)
+    if dimension.value in (-subject.projective, subject.ambient) and quantity != "preimages":
+        reason = "The model is a point or fills its space"
+    elif quantity == "ml_degree" and table and table.is_decomposable:
+        reason = (
+            "The model is decomposable, with an estimate that is a ratio of products of margins"
         )
+    else:
+        reason = "Bézout's theorem applies to these equations"
+    writer.say(f"{reason}, so the count is at most {claim['upper']}.")
 
 
 @_steps.register

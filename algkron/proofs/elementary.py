@@ -60,8 +60,8 @@ def _kernel(proof: Json, model: Model, n: int, value: int) -> str:
     sentences.append(
         f"The certificate has {counted(len(proof['vectors']), 'vector')} of polynomials in the "
         f"{'left' if proof['left'] else 'right'} kernel of the Jacobian, checked by expanding. "
-        f"They have rank {width - value - 1} {at_a_point(proof['prime'])}, so the generic rank of "
-        f"the Jacobian is at most ${width} − {width - value - 1} = {value + 1}$."
+        f"Together the rank is {width - value - 1} {at_a_point(proof['prime'])}, so the generic "
+        f"rank of the Jacobian is at most ${width} − {width - value - 1} = {value + 1}$."
     )
     return " ".join(sentences)
 

@@ -8,7 +8,9 @@ from algkron.certificates.rules.minor import Minor
 from algkron.certificates.rules.splitting import Splitting
 from algkron.certificates.rules.stationarity import Stationarity
 from algkron.certificates.rules.trivial import Trivial
+from algkron.certificates.standalone import splitting_checker
 from algkron.models.base import Model
+from algkron.models.combinations import Join
 from algkron.models.facts import HOMOGENEOUS
 from algkron.models.summands import as_mixture, inner_mixture
 from algkron.proofs.bounds import TERRACINI, argument, at_a_point, jacobian, shape, variables
@@ -24,9 +26,15 @@ STATIONARITY = (
     "is zero or everything. So the tangent spaces add $n$ each for a while, and then strictly "
     "less each time until the span is full."
 )
+_DEGENERATION = (
+    "For a hidden matrix $B$ with positive weights, weight the hidden states by powers of a "
+    "large number, and put $B$ in echelon form in their order. The rescaled Jacobian then tends "
+    "to that of a mixture with a component for each pivot, and ranks only fall in a limit."
+)
 _SPLITTING = (
-    "For a subcomplex $Γ$ of the model's complex $Δ$, an item of kind $Γ$ is the space of "
-    "functions $ψ·V_Γ$, where $ψ$ is a general point of the cone and $V_Γ$ holds the sums of "
+    "Every variable lies in a facet, so the cone spans its space and is kept by rescaling any "
+    "levels. For a subcomplex $Γ$ of the model's complex $Δ$, an item of kind $Γ$ is the space "
+    "of functions $ψ·V_Γ$, where $ψ$ is a general point of the cone and $V_Γ$ holds the sums of "
     "functions of the faces of $Γ$. A tangent space is an item of kind $Δ$. Split the levels of "
     "a variable in two, and send an item to one side by multiplying $ψ$ by $ε$ on the other. As "
     "$ε → 0$, it tends to a space that holds an item of kind $Γ$ on its own side, and on the "
@@ -69,12 +77,16 @@ def _to_a_mixture(model: Model, writer: Writer) -> tuple[Model, int]:
     component, r = inner_mixture(model)
     name, own = writer.name(component), writer.name(model)
     if component != model and as_mixture(model) != (component, r):
+        if isinstance(model, Join):
+            reason = (
+                "Each of its parts is such a mixture or degenerates to one, as a Kronecker model "
+                "with positive hidden weights does, and in a join the numbers of components add."
+            )
+        else:
+            reason = _DEGENERATION
         writer.say(
             f"The dimension of ${own}$ is at least that of the mixture of {r} copies of ${name}$. "
-            "For a hidden matrix $B$ with positive weights, weight the hidden states by powers "
-            "of a large number, and put $B$ in echelon form in their order. The rescaled "
-            "Jacobian then tends to that of a mixture with a component for each pivot, and ranks "
-            "only fall in a limit."
+            f"{reason}"
         )
     writer.lemma(TERRACINI)
     return component, r
@@ -123,15 +135,21 @@ def _splitting(evidence: Splitting, model: Model, writer: Writer, value: int) ->
     def split(k: int) -> str:
         step, (table, least) = steps[k], tables[k]
         right = table.sizes[step["variable"]] - step["left"]
-        sides = [
-            "only points" if j is None else f"step {written[j]}" if j in written else described(j)
-            for j in step["then"]
-        ]
+        sides = []
+        halves = splitting_checker.sides(table, step["variable"], step["left"], step["sent"])
+        for j, (_, points) in zip(step["then"], halves):
+            spanned = []
+            if j is not None:
+                source = f" by step {written[j]}" if j in written else ""
+                spanned.append(f"{described(j)}, of dimension at least {tables[j][1]}{source}")
+            if points or j is None:
+                spanned.append(counted(points, "point"))
+            sides.append(", and ".join(spanned))
         return (
             f"In {described(k)}, split the levels of {variables([step['variable']])} into "
             f"${step['left']} + {right}$, and send ${' + '.join(map(str, step['sent']))}$ to the "
-            f"first side. The sides are {sides[0]} and {sides[1]}, besides any further points. By "
-            f"step {lemma} the items span at least {least} dimensions."
+            f"first side. That side is {sides[0]}. The second is {sides[1]}. By step {lemma} the "
+            f"whole has dimension at least {least}."
         )
 
     if len(steps) > _LISTED:

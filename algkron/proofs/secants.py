@@ -8,7 +8,7 @@ from algkron.models.base import Model
 from algkron.models.combinators import mixture
 from algkron.models.facts import HOMOGENEOUS
 from algkron.models.summands import as_mixture
-from algkron.proofs.bounds import TERRACINI, argument, show
+from algkron.proofs.bounds import TERRACINI, argument, explain_the_cone, show
 from algkron.proofs.lower import STATIONARITY
 from algkron.proofs.writer import Writer
 
@@ -27,12 +27,13 @@ def _show_cases(component: Model, cases: list[Case], writer: Writer) -> tuple[Se
         lower, upper = show(case.lower, model, writer), show(case.upper, model, writer)
         known[case.components] = lower.value, upper.value
     secants = Secants(component, known)
+    explain_the_cone(component, writer)
     writer.lemma(TERRACINI)
     steps = [writer.lemma(_CONCAVITY)]
     if component.fact(HOMOGENEOUS):
         steps.append(writer.lemma(STATIONARITY))
     values = (_between(r, *(x + secants.excess for x in ends)) for r, ends in known.items())
-    steps.append(writer.say(f"The mixtures above give {listing(values, len(known))}."))
+    steps.append(writer.lemma(f"The mixtures above give {listing(values, len(known))}."))
     return secants, f"steps {listing(sorted(steps))}"
 
 

@@ -25,7 +25,16 @@ from algkron.models.kronecker import KRONECKER
 from algkron.models.network import NETWORK
 from algkron.models.summands import as_mixture, cone_excess
 from algkron.models.toric import COVER, TORIC
-from algkron.proofs.bounds import TERRACINI, argument, at_a_point, jacobian, show, stated, variables
+from algkron.proofs.bounds import (
+    TERRACINI,
+    argument,
+    at_a_point,
+    explain_the_cone,
+    jacobian,
+    show,
+    stated,
+    variables,
+)
 from algkron.proofs.writer import Writer
 
 
@@ -46,7 +55,7 @@ def _count(evidence: ParameterCount, model: Model, writer: Writer, value: int) -
     if value < model.expected:
         return (
             "States with equal sufficient statistics have proportional coordinates, and there are "
-            f"only {value + 1} different ones."
+            f"only {counted(value + 1, 'different column')}."
         )
     if factors := model.fact(KRONECKER):
         a, b = factors.visible.rank, factors.hidden.rank
@@ -132,8 +141,8 @@ def _equations(evidence: Equations, model: Model, writer: Writer, value: int) ->
 
 def _fibres(model: Model, prime: int, free: int) -> str:
     return (
-        f"They have rank {free} {at_a_point(prime)}, so a general fibre has at least that "
-        f"dimension. The theorem on the dimension of fibres takes it from the "
+        f"The rank of these fields is {free} {at_a_point(prime)}, so a general fibre has at least "
+        "that dimension. The theorem on the dimension of fibres takes it from the "
         f"{model.parameter_count} parameters"
     )
 
@@ -170,6 +179,7 @@ def _symbolic(evidence: SymbolicRank, model: Model, writer: Writer, value: int) 
 def _relations(evidence: Relations, model: Model, writer: Writer, value: int) -> str:
     component, r = as_mixture(model) or (model, 1)
     one, n = show(evidence.component, component, writer), len(evidence.columns)
+    explain_the_cone(component, writer)
     sizes = Counter(relation.summands for relation in evidence.relations)
     found = listing(
         f"{counted(number, 'linear relation')} among {k}" for k, number in sizes.items()
@@ -189,17 +199,20 @@ def _relations(evidence: Relations, model: Model, writer: Writer, value: int) ->
 @argument.register
 def _parts(evidence: ByParts, model: Model, writer: Writer, value: int) -> str:
     whole = stated(model, PARTS)
-    used = []
+    used, bounds = [], []
     for (part, count), proof in zip(whole.multiplicities.items(), evidence.parts):
-        step = show(proof, part, writer).step
+        bound, step = show(proof, part, writer)
+        bounds.append(bound)
         copies = "one copy" if count == 1 else f"{count} copies"
         used.append(f"{copies} of ${writer.name(part)}$ (step {step})")
     if isinstance(whole, Join):
         return f"The model is the join of {listing(used)}, and the dimensions of cones add at most."
+    total = sum(bound * count for bound, count in zip(bounds, whole.multiplicities.values()))
     return (
         f"Up to weights, the model is the Hadamard product of {listing(used)}. The factors' "
-        "dimensions add at most, and the tori that act on them count only once (Montúfar and "
-        "Morton, Dimension of Marginals of Kronecker Product Models, Propositions 14 and 19)."
+        f"bounds add up to {total}. The tori that act on them multiply to one torus, which is "
+        f"counted only once, and that takes off {total - value} (Montúfar and Morton, Dimension "
+        "of Marginals of Kronecker Product Models, Propositions 14 and 19)."
     )
 
 

@@ -2,6 +2,7 @@
 
 from algkron.base.proof import Step
 from algkron.models.base import Model
+from algkron.models.summands import as_mixture
 
 
 class Writer:
@@ -10,6 +11,7 @@ class Writer:
     def __init__(self, model: Model) -> None:
         self.steps: list[Step] = []
         self._names = {model: "M"}
+        self.shown: dict[tuple[str, Model], tuple[int, int]] = {}  # bounds with their steps
         self._once: dict[str, int] = {}
 
     def say(self, text: str, title: str = "") -> int:
@@ -26,6 +28,13 @@ class Writer:
     def name(self, model: Model) -> str:
         """Return a model's symbol, after a step that introduces it if it is new."""
         if model not in self._names:
-            self._names[model] = symbol = f"M_{{{len(self._names)}}}"
+            self._names[model] = symbol = self._symbol(model)
             self.say(f"Let ${symbol}$ be the model", model.title)
         return self._names[model]
+
+    def _symbol(self, model: Model) -> str:
+        """A mixture of a model that has a name is its secant, and other models are numbered."""
+        component, r = as_mixture(model) or (None, 0)
+        if component in self._names:
+            return f"σ_{{{r}}}({self._names[component]})"
+        return f"M_{{{sum(name.startswith('M') for name in self._names.values())}}}"
