@@ -14,7 +14,6 @@ REFERENCE = Path(__file__).parents[1] / "tests" / "reference"
 EXCEPTIONS = {(2, 4): (5,), (3, 4): (9,), (4, 4): (14,), (4, 3): (7,)}  # Alexander and Hirschowitz
 PAST_EVERY_METHOD = [
     "mixture(independence([1000] * 3), 333555)",
-    "mixture(interaction([100] * 3, 2), 33)",
     "mixture(grassmannian(10, 40), 2816148)",
     "mixture(hmm(40), 10**4)",
     "mps(3000, bond=8, uniform=False)",

@@ -98,7 +98,8 @@ def test_each_rule_on_its_own(method, text):
     model = ak.parse_model(text)
     listing, truth = written_out(model), slow_dimension(model)
     relaxed = Relaxation(listing.program, model.projective, frozenset())
-    proof = next(method(Cone(relaxed, np.random.default_rng(0), Budget(10**7)), truth + 1))
+    proposals = method(Cone(relaxed, np.random.default_rng(0), Budget(10**7)), truth + 1)
+    proof = next(proof for rank, proof in proposals if rank == truth + 1)
     evidence = elementary.Elementary(format.steps(listing), [], proof)
     assert evidence.bound(model) == truth
 

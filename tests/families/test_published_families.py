@@ -172,7 +172,7 @@ def test_bad_input_is_named(text, cause):
 )
 def test_a_huge_expansion_is_refused(text):
     with pytest.raises(ak.TooLargeError):
-        ak.parse_model(text)
+        ak.parse_model(text).coordinate_names()
 
 
 def test_graphs_are_not_read_by_a_guess():
