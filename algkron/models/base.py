@@ -449,14 +449,13 @@ def require_defined(model: Model, nonzero: bool = False) -> None:
         try:
             if model.labelled and not model.has_poles and model.size > 4096:  # A sample will do.
                 sample = model.states.random(np.random.default_rng(rng.getrandbits(64)), 16)
-                found = [
-                    model.compute(field, point, batch).any() for batch in model.batches(sample)
-                ]
+                batches = model.batches(sample)
+                found = any(model.compute(field, point, batch).any() for batch in batches)
             else:
-                found = [model.values(field, point).any()]
+                found = bool(model.values(field, point).any())
         except PoleError:
             continue
-        if any(found) or not (nonzero or model.projective):
+        if found or not (nonzero or model.projective):
             return
         problem = "every coordinate is identically zero, which is no point of projective space"
     raise InputError(problem)

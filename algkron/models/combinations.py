@@ -130,6 +130,11 @@ class Combination(Model):
     def parameter_count(self) -> int:
         return self._total(lambda part: part.parameter_count) + self._weight_count
 
+    def _cost(self, states: int) -> int:
+        """One dry run for each distinct part, and up to three operations to take a copy in."""
+        self.within_limits()
+        return self._total(lambda part: part._cost(states) + 3 * states)
+
     def parameter_names(self) -> list[str]:
         names = []
         for i, (part, scaled) in enumerate(zip(self.parts, self._scaled)):

@@ -142,6 +142,8 @@ def hadamard(*models: ModelLike | Sequence[ModelLike]) -> Model:
             f"the factors of a Hadamard product must be projective, and {product.parts[0].title} "
             "is affine; a map of your own takes projective=True"
         )
-    if sum(part.fact(TORUS) is None for part in product.parts) > 1:  # Supports may be disjoint.
-        require_defined(product)
+    if sum(part.fact(TORUS) is None for part in product.parts) > 1:
+        # Supports may be disjoint. That of a mixture is its component's, which is cheaper.
+        single = (part.component if isinstance(part, Mixture) else part for part in product.parts)
+        require_defined(Hadamard(tuple(single)))
     return product
