@@ -16,6 +16,8 @@ PAST_EVERY_METHOD = [
     "mixture(independence([1000] * 3), 333555)",
     "mixture(grassmannian(10, 40), 2816148)",
     "mixture(hmm(40), 10**4)",
+    "mixture(hmm(1000), 1000)",
+    "hadamard(mixture(hmm(40), 10**4), hmm(40))",
     "mps(3000, bond=8, uniform=False)",
 ]
 

@@ -174,7 +174,13 @@ def _assessed(model: Model, search: Search, lower: Lower, upper: Upper) -> tuple
 def _expected(model: Model, search: Search, lower: Lower, upper: Upper) -> int:
     """Return the expected dimension, which for a mixture is that from its parts' true ones."""
     search.prove = False  # Only the parts' lower bounds are needed.
-    expected = model.expected_from(lambda part: search.bounds(part)[0].value)
+
+    def of_a_part(part: Model) -> int:
+        least, most = search.bounds(part)
+        # Without a Jacobian, the lower bound may be far from the truth.
+        return most.value if part in search.refusals else least.value
+
+    expected = model.expected_from(of_a_part)
     if expected <= lower.value:
         return lower.value
     return less_gauge(model, expected, upper, search.rng)

@@ -37,7 +37,9 @@ DIRECT = 1000
 _PARAMETERS = 5 * DIRECT  # With more, the Jacobian is wide even where its rank is small.
 
 # For a model past every method, a part of the Jacobian within these sizes gives some lower bound.
-_PART = {"parameters": 10**5, "variables": 10**4, "matrix": 2 * 10**7, "work": 2 * 10**8}
+_PART = {"parameters": 10**5, "variables": 10**4, "matrix": 2 * 10**7}
+_PART_WORK = 2**23  # Operations. With many more, each batch has too few states to be quick.
+_SPARE_ROWS = 48  # About so many are taken before a search for more gives up.
 _NO_GOAL = -1  # No bound reaches it, so every proposal is tried.
 
 Proof = TypeVar("Proof", covariant=True)
@@ -119,7 +121,7 @@ class Search:
     def _any_lower_bound(self, model: Model, goal: int) -> Lower:
         """Take a smaller mixture, or as many rows of the Jacobian as are quick, or else nothing."""
         component, r = as_mixture(model) or (model, 1)
-        few = max(1, DIRECT // (component.parameter_count + 1))
+        few = _few_components(component) if r > 1 else 1
         if few < r:
             other = Search(self.rng, shortcuts=True, prove=False)
             found = {k: other.bounds(mixture(component, k)) for k in sorted({1, few})}
@@ -127,7 +129,7 @@ class Search:
             return Bound(found[few][0].value, ConcaveLower(cases))
         sizes = {name: min(size, limits.get(name)) for name, size in _PART.items()}
         with suppress(TooLargeError), limits.set_to(**sizes):
-            rows = min(sizes["work"] // model.footprint, sizes["matrix"] // model.parameter_count)
+            rows = min(_quick_rows(model), sizes["matrix"] // model.parameter_count)
             if (most := min(goal, DIRECT, rows - 1)) > 0:
                 return self.minor(model, most, thorough=False)
         return Bound(0, Trivial())
@@ -210,6 +212,22 @@ class Search:
 
     def _task(self, model: Model, goal: int, best: Upper, effort: Effort) -> Task:
         return Task(model, goal, best.value, effort, self.rng, self._proof, self.budget)
+
+
+def _quick_rows(model: Model) -> int:
+    """Return how many independent rows of the Jacobian a few seconds may find."""
+    return _PART_WORK // max(model.footprint, 1) - _SPARE_ROWS
+
+
+def _few_components(component: Model) -> int:
+    """Return the most components of a mixture whose Jacobian is quick, or 1 if none is."""
+    width = component.parameter_count + 1
+    few = DIRECT // width
+    with suppress(TooLargeError):
+        while few > 1 and few * width > _quick_rows(mixture(component, few)):
+            few = few * 3 // 4
+        return max(few, 1)
+    return 1
 
 
 def _best(task: Task, best: Upper, proposed: Iterator[UpperBound]) -> Upper:

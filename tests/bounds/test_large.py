@@ -97,9 +97,14 @@ def test_a_model_past_every_method_gets_bounds(model, least):
     assert ak.verify(result.certificate).value == {"lower": result.lower, "upper": result.upper}
 
 
+def test_a_weak_bound_on_a_part_does_not_lower_what_is_expected():
+    result = ak.dimension("join(mixture(hmm(40), 10**4), rbm(40, 1))")
+    assert result.status == "bounds" and result.expected == result.upper
+
+
 def test_a_smaller_mixture_is_a_bound():
     result = ak.dimension("mixture(hmm(40), 10**9)")
-    assert result.status == "bounds" and 900 < result.lower == ak.verify(result.certificate).lower
+    assert result.status == "bounds" and 200 < result.lower == ak.verify(result.certificate).lower
 
 
 def test_some_rows_of_a_jacobian_past_the_limit_are_a_bound():
