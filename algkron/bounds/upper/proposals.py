@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from enum import Flag, auto
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -108,20 +109,20 @@ def by_containers(task: Task) -> Proposals:
         yield rules.inside.Inside(ModelText(repr(container)), task.proof(container, task.effort))
 
 
-def by_relations(task: Task) -> Proposals:
+def by_relations(task: Task, summands: int) -> Proposals:
     """Look among fewer summands than there are. On all of them the elementary rules do better."""
     component, r = as_mixture(task.model) or (task.model, 1)
-    if r < 3:
+    if r <= summands:
         return
     with suppress(TooLargeError, PoleError):
         draws = np.random.default_rng(task.rng.getrandbits(64))
         search = relations.RelationSearch(component, draws, Budget(relations.BUDGET))
-        for k in (2, 3):
-            if k < r and search.extend(k):
-                proof = task.proof(component, task.effort)
-                points = search.points(r).tolist()
-                found = list(search.found)
-                yield rules.relations.Relations(proof, search.columns, PRIME, points, found)
+        for k in range(2, summands):
+            search.extend(k)
+        if search.extend(summands):
+            proof = task.proof(component, task.effort)
+            points = search.points(r).tolist()
+            yield rules.relations.Relations(proof, search.columns, PRIME, points, search.found)
 
 
 def by_elementary_rules(task: Task) -> Proposals:
@@ -153,7 +154,7 @@ def by_symbolic_rank(task: Task) -> Proposals:
 
 
 # In the order in which they are tried, with the rounds in which each takes part.
-UPPER_BOUNDS = (
+UPPER_BOUNDS: tuple[tuple[Callable[[Task], Proposals], Effort], ...] = (
     (by_reduction, Effort.FORMULA | Effort.COMPUTATION | Effort.SMALLER),
     (by_bottleneck, Effort.FORMULA),
     (by_separation, Effort.FORMULA),
@@ -163,8 +164,9 @@ UPPER_BOUNDS = (
     (by_flattenings, Effort.COMPUTATION),
     (by_cuts, Effort.COMPUTATION),
     (by_containers, Effort.STRUCTURE | Effort.COMPUTATION),
-    (by_relations, Effort.COMPUTATION),
+    (partial(by_relations, summands=2), Effort.COMPUTATION),
     (by_elementary_rules, Effort.COMPUTATION),
+    (partial(by_relations, summands=3), Effort.COMPUTATION),
     (by_flows, Effort.COMPUTATION),
     (by_symbolic_rank, Effort.COMPUTATION),
 )

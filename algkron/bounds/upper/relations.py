@@ -7,7 +7,7 @@ by rational interpolation modulo a prime. The rule `relations` checks the result
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import combinations_with_replacement, count
 from math import comb
 
@@ -24,6 +24,7 @@ from algkron.models.base import Model
 BUDGET = 5 * 10**6
 
 _MONOMIALS = 350  # in the numerator of one entry, and as many in its denominator
+_REMEMBERED = 8  # tangent spaces: those of the summands that stay while another moves
 
 
 class _Kernel:
@@ -36,6 +37,7 @@ class _Kernel:
         matrix = self._matrix(self.base)
         self.rows = residues.independent(matrix, search.budget)
         self.basis = residues.kernel(matrix[self.rows], search.budget)
+        self._latest = self.base
         self._samples: list[tuple[np.ndarray, np.ndarray]] = []
 
     def _matrix(self, points: np.ndarray) -> np.ndarray:
@@ -59,7 +61,8 @@ class _Kernel:
     def samples(self, number: int) -> tuple[np.ndarray, np.ndarray]:
         """Return so many points as columns, and the basis at each along the last axis."""
         while len(self._samples) < number:
-            points = self.search.points(len(self.base))
+            # Each sample shares all points but one with the last, whose tangents are known.
+            points = self._latest = np.vstack([self._latest[1:], self.search.points(1)])
             self._samples.append((points.ravel(), self.at(points)))
         points, bases = zip(*self._samples[:number])
         return np.stack(points, axis=-1), np.stack(bases, axis=-1)
@@ -96,6 +99,7 @@ class RelationSearch:
         self.rng = rng
         self.budget = budget
         self.found: list[Relation] = []
+        self._recent = lru_cache(_REMEMBERED)(self._basis)
         self.columns = residues.independent(self._all_tangents(self.points(1)[0]).T, budget)
 
     def points(self, number: int) -> np.ndarray:
@@ -108,7 +112,10 @@ class RelationSearch:
 
     def tangents(self, point: np.ndarray) -> np.ndarray:
         """Return a basis of the tangent space at a point, as columns."""
-        return self._all_tangents(point)[:, self.columns]
+        return self._recent(tuple(point.tolist()))
+
+    def _basis(self, point: tuple[int, ...]) -> np.ndarray:
+        return self._all_tangents(np.array(point))[:, self.columns]
 
     def extend(self, k: int) -> bool:
         """Add relations on k summands that the earlier ones do not give; tell whether any was."""
