@@ -48,7 +48,9 @@ def as_elementary(model: Model, lower: Lower, upper: Upper, *most_work: int) -> 
     return certificate("dimension", model, claim, evidence, above.program)
 
 
-def elementary_if_cheap(model: Model, lower: Lower, upper: Upper, seed: int) -> Json:
+def elementary_if_cheap(
+    model: Model, lower: Lower, upper: Upper, seed: int, may_split: bool = True
+) -> Json:
     """Prove the same bounds again for a standalone checker, if that takes under a second."""
     if isinstance(upper.evidence, Elementary):
         return as_found(model, lower, upper)
@@ -58,8 +60,7 @@ def elementary_if_cheap(model: Model, lower: Lower, upper: Upper, seed: int) -> 
             restated = search.restated(model, upper, budget)
             return as_elementary(model, lower, restated, _PLAIN_RANK)
     with suppress(TooLargeError):
-        plain = search.plain_formula(model)
-        if plain.value == upper.value:
+        if may_split and (plain := search.plain_formula(model)).value == upper.value:
             if isinstance(lower.evidence, Splitting):
                 return _by_theorem(model, lower, plain)
             split = by_splitting(model, lower.value, search.rng, _SPLITTING - budget.spent)

@@ -78,7 +78,7 @@ def dimension(
     lower, verdict = _assessed(model, search, lower, upper)
     if standalone is None:
         seed = search.rng.getrandbits(64)
-        write = partial(certifying.elementary_if_cheap, model, lower, upper, seed)
+        write = partial(certifying.elementary_if_cheap, model, lower, upper, seed, search.shortcuts)
     else:
         write = partial(certifying.as_found, model, lower, upper)
     return result(model, search, lower, upper, verdict, write)

@@ -102,6 +102,13 @@ def test_a_weak_bound_on_a_part_does_not_lower_what_is_expected():
     assert result.status == "bounds" and result.expected == result.upper
 
 
+def test_the_jacobian_method_is_certified_by_a_jacobian():
+    def rule(method):
+        return ak.dimension("rbm(30, 9)", method).certificate["evidence"]["lower"]["by"]
+
+    assert (rule("auto"), rule("jacobian")) == ("splitting", "minor")
+
+
 def test_a_smaller_mixture_is_a_bound():
     result = ak.dimension("mixture(hmm(40), 10**9)")
     assert result.status == "bounds" and 200 < result.lower == ak.verify(result.certificate).lower
