@@ -111,6 +111,7 @@ def test_every_check_has_a_test():
         certificate(0, 7, [split([1], [None, None]), rank()]),
         certificate(0, 10**9, [rank()], sizes=(100, 100, 100)),
         certificate(0, 10**9, [rank()], sizes=[2] * 40, facets=[list(range(40))]),
+        certificate(0, 7, [rank()], facets=[[0], [1, 1], [2]]),
     ],
 )
 def test_a_malformed_or_costly_certificate_is_rejected(proof):

@@ -169,6 +169,7 @@ def start(sizes: Any, facets: Any, components: Any) -> tuple[Kind, Table]:
     """Return the complex D, and the table of the mixture."""
     sizes = tuple(integer(size, 1) for size in listed(sizes))
     given = [{integer(i, 0, len(sizes)) for i in listed(facet)} for facet in listed(facets)]
+    expect(sum(map(len, given)) == sum(map(len, facets)), "no variable twice in a facet")
     groups = [sorted(i for i in group if sizes[i] > 1) for group in given]
     expect(sum(2 ** len(group) for group in groups) <= MAX_WORK // 10, "fewer faces")
     model = POINT.union(*(combinations(g, k + 1) for g in groups for k in range(len(g))))
