@@ -9,10 +9,11 @@ import random
 from contextlib import suppress
 
 from algkron import progress
+from algkron.base.bisection import first_with
 from algkron.base.budget import Budget, Spent
 from algkron.bounds.search import Bound, Lower, Search, Upper
 from algkron.bounds.upper.elementary.search import BUDGET
-from algkron.certificates.rules.concavity import Case, Secants, first_with
+from algkron.certificates.rules.concavity import Case, Secants
 from algkron.certificates.rules.count import ParameterCount
 from algkron.certificates.rules.stationarity import Stationarity, secant_bound
 from algkron.models.base import Model

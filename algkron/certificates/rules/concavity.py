@@ -10,10 +10,11 @@ fall; see `stationarity`.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import accumulate
 
+from algkron.base.bisection import first_with
 from algkron.certificates.evidence import LowerBound, Record, UpperBound
 from algkron.certificates.format import require
 from algkron.certificates.rules.stationarity import triangle
@@ -25,17 +26,6 @@ from algkron.models.summands import as_mixture, cone_excess
 
 MAX_WINDOW = 20_000
 """The most values of r that are looked at one by one. If more are in doubt, all those are open."""
-
-
-def first_with(holds: Callable[[int], bool], low: int, high: int) -> int:
-    """Return the least r from `low` to `high` from which a condition holds, or else high + 1."""
-    while low <= high:  # The module `bisect` stops at 2⁶³.
-        middle = (low + high) // 2
-        if holds(middle):
-            high = middle - 1
-        else:
-            low = middle + 1
-    return low
 
 
 class Secants:

@@ -12,6 +12,7 @@ Taveira Blomenhofer and Casarotti, Nondefectivity of invariant secant varieties.
 on large models has the argument in full.
 """
 
+from algkron.base.bisection import first_with
 from algkron.certificates.evidence import LowerBound
 from algkron.errors import CertificateError
 from algkron.models.base import Model
@@ -36,15 +37,9 @@ def secant_bound(n: int, span: int, r: int) -> int:
         return span - triangle(d - 1)
 
     # Both hold for the true d. One rises with d and the other falls, so the worst d is where they
-    # cross. Bisection finds it.
-    low, high = 0, n
-    while high - low > 1:
-        middle = (low + high) // 2
-        if from_the_start(middle) < from_the_end(middle):
-            low = middle
-        else:
-            high = middle
-    worst = min(from_the_end(low), from_the_start(high))
+    # cross.
+    crossing = first_with(lambda d: from_the_start(d) >= from_the_end(d), 1, n - 1)
+    worst = min(from_the_end(crossing - 1), from_the_start(crossing))
     return max(n, min(span, worst))
 
 
