@@ -5,7 +5,7 @@ import json
 from algkron.base.typeset import listing
 from algkron.certificates.evidence import Record
 from algkron.certificates.format import Json, require
-from algkron.certificates.rules.concavity import Case, Secants, secants
+from algkron.certificates.rules.concavity import Case, Secants, add_run, secants
 from algkron.errors import brief
 from algkron.models.base import Model
 
@@ -31,12 +31,9 @@ def claim_of(found: Secants) -> Json:
 
 def in_words(claim: Json) -> str:
     """Return a claim in words."""
-    runs: list[list[int]] = []
+    runs: list[tuple[int, int | None]] = []
     for r in claim["defective"]:
-        if runs and runs[-1][1] == r - 1:
-            runs[-1][1] = r
-        else:
-            runs.append([r, r])
+        add_run(runs, r, r)
     if runs:
         parts = [f"defective for r = {_runs(runs)}"]
     else:
@@ -48,7 +45,7 @@ def in_words(claim: Json) -> str:
     return "; ".join(parts)
 
 
-def _runs(runs: list[list[int]]) -> str:
+def _runs(runs: list[tuple[int, int | None]]) -> str:
     words = []
     for first, last in runs:
         if last is None:

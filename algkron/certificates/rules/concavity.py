@@ -155,13 +155,14 @@ class Secants:
             runs.append((self.window[0], self.window[-1]))
         for r in () if self.is_wide else self.window:
             if not self.is_settled(r):
-                _add_run(runs, r, r)
+                add_run(runs, r, r)
         if self.span[0] < self.span[1]:
-            _add_run(runs, self.plateau + self.is_settled(self.plateau), None)
+            add_run(runs, self.plateau + self.is_settled(self.plateau), None)
         return runs
 
 
-def _add_run(runs: list[tuple[int, int | None]], first: int, last: int | None) -> None:
+def add_run(runs: list[tuple[int, int | None]], first: int, last: int | None) -> None:
+    """Append a run of integers, joined to the one before if they touch."""
     if runs and runs[-1][1] == first - 1:
         first = runs.pop()[0]
     runs.append((first, last))
