@@ -4,12 +4,12 @@ import random
 from contextlib import suppress
 
 from algkron.base.budget import Budget
-from algkron.bounds.lower import shortcuts
+from algkron.bounds.lower import splitting
 from algkron.bounds.search import Bound, Lower, Search, Upper
 from algkron.certificates.dimension import Interval
 from algkron.certificates.evidence import certificate
 from algkron.certificates.format import Json, require
-from algkron.certificates.rules import elementary
+from algkron.certificates.rules import balls, elementary
 from algkron.certificates.rules.elementary import Elementary
 from algkron.certificates.rules.minor import Minor
 from algkron.certificates.rules.splitting import Splitting
@@ -71,8 +71,8 @@ def elementary_if_cheap(
 
 def by_splitting(model: Model, goal: int, rng: random.Random, budget: int) -> Lower | None:
     """Return a lower bound that the standalone checker of splittings reads, if it applies."""
-    task = shortcuts.Task(model, goal, rng, Budget(), lambda other: Search(rng).bounds(other)[0])
-    found = shortcuts.by_splitting(task, budget)
+    setting = balls.setting(model)
+    found = setting and splitting.search(*setting, goal, rng, Budget(budget))
     return found and Bound(*found)
 
 

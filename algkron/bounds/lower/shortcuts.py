@@ -65,11 +65,11 @@ def by_balls(task: Task) -> Found:
     return None
 
 
-def by_splitting(task: Task, budget: int | None = None) -> Found:
+def by_splitting(task: Task) -> Found:
     if (setting := balls.setting(task.model)) is None:
         return None
-    allowed = budget or min(rank_cost(task.goal) // 2 + 10**5, SPLITTING_BUDGET)
-    own = Budget(allowed)
+    # Half of what the Jacobian would cost, and a tenth of a second besides.
+    own = Budget(min(rank_cost(task.goal) // 2 + 10**5, SPLITTING_BUDGET))
     found = splitting.search(*setting, task.goal, task.rng, own)
     task.work.spend(own.spent)
     return found
