@@ -228,7 +228,5 @@ def search(
     if table not in searching.proved:
         return None
     evidence = Splitting(sizes, facets, count, PRIME, searching.steps())
-    value = searching.proved[table].value
-    if value <= goal:  # A round that was cut short may have raised the bounds of some sides.
-        value = evidence.tables()[0][1]
-    return value - 1, evidence
+    # The search only proposes. The value is the checker's.
+    return evidence.tables()[0][1] - 1, evidence
