@@ -75,16 +75,16 @@ def dimension(
     if standalone is not None and inputs.boolean(standalone, "standalone"):
         return _standalone(model, search)
     lower, upper = search.bounds(model)
-    lower, verdict = _assessed(model, search, lower, upper)
+    lower, certainty = _assessed(model, search, lower, upper)
     if standalone is None:
         seed = search.rng.getrandbits(64)
         write = partial(certifying.elementary_if_cheap, model, lower, upper, seed, search.shortcuts)
     else:
         write = partial(certifying.as_found, model, lower, upper)
-    return result(model, search, lower, upper, verdict, write)
+    return result(model, search, lower, upper, certainty, write)
 
 
-class Verdict(NamedTuple):
+class Certainty(NamedTuple):
     """How sure a lower bound is to be the dimension; see `Dimension`."""
 
     status: Status
@@ -92,7 +92,7 @@ class Verdict(NamedTuple):
     reason: str = ""
 
 
-PROVED = Verdict("proved", 0.0)
+PROVED = Certainty("proved", 0.0)
 
 
 def result(
@@ -100,7 +100,7 @@ def result(
     search: Search,
     lower: Lower,
     upper: Upper,
-    verdict: Verdict,
+    certainty: Certainty,
     certificate: Json | Callable[[], Json],
 ) -> Dimension:
     """Compare the bounds with what is expected. The certificate may be written later."""
@@ -110,9 +110,9 @@ def result(
         value=lower.value,
         lower=lower.value,
         upper=upper.value,
-        status=verdict.status,
-        reason=verdict.reason,
-        error_bound=verdict.error_bound,
+        status=certainty.status,
+        reason=certainty.reason,
+        error_bound=certainty.error_bound,
         expected=expected,
         defect=expected - lower.value,
         fiber_dimension=None if model.has_defect else fiber_dimension(model, lower.value),
@@ -126,19 +126,19 @@ def _standalone(model: Model, search: Search) -> Dimension:
     if not splits or model.expected <= DIRECT:
         with suppress(TooLargeError) if splits else nullcontext():
             lower, upper = search.elementary_bounds(model)
-            lower, verdict = _assessed(model, search, lower, upper)
+            lower, certainty = _assessed(model, search, lower, upper)
             proof = certifying.as_elementary(model, lower, upper)
-            return result(model, search, lower, upper, verdict, proof)
+            return result(model, search, lower, upper, certainty, proof)
     upper = search.plain_formula(model)
     split = certifying.by_splitting(model, upper.value, search.rng, SPLITTING_BUDGET)
     if split is None:
         raise TooLargeError(f"too large: neither standalone checker reaches {model.title}")
-    gap = Verdict("bounds", None, "the rules of the standalone checker do not close the gap")
-    verdict = PROVED if split.value == upper.value else gap
-    return result(model, search, split, upper, verdict, certifying.as_found(model, split, upper))
+    gap = Certainty("bounds", None, "the rules of the standalone checker do not close the gap")
+    certainty = PROVED if split.value == upper.value else gap
+    return result(model, search, split, upper, certainty, certifying.as_found(model, split, upper))
 
 
-def _assessed(model: Model, search: Search, lower: Lower, upper: Upper) -> tuple[Lower, Verdict]:
+def _assessed(model: Model, search: Search, lower: Lower, upper: Upper) -> tuple[Lower, Certainty]:
     """Return the final lower bound, and how sure it is to be the dimension.
 
     Where the bounds do not meet, the rank on all states at points modulo large primes is the
@@ -146,7 +146,7 @@ def _assessed(model: Model, search: Search, lower: Lower, upper: Upper) -> tuple
     """
     if lower.value < upper.value and model in search.refusals:
         reason = f"no shortcut closes the gap, and the Jacobian is {search.refusals[model]}"
-        return lower, Verdict("bounds", None, reason)
+        return lower, Certainty("bounds", None, reason)
     if lower.value < upper.value:
         cone = model.projective
         try:
@@ -157,12 +157,12 @@ def _assessed(model: Model, search: Search, lower: Lower, upper: Upper) -> tuple
                     lower = search.raised(model, lower, upper)
         except TooLargeError as refusal:
             reason = f"no proof closes the gap, and a rank on all the states is {refusal}"
-            return lower, Verdict("bounds", None, reason)
+            return lower, Certainty("bounds", None, reason)
         if lower.value < estimate.rank - cone:
             reason = "no point was found that shows the rank which the Jacobian probably has"
-            return lower, Verdict("bounds", None, reason)
+            return lower, Certainty("bounds", None, reason)
         if lower.value < upper.value:
-            return lower, Verdict("probable", estimate.error_bound)
+            return lower, Certainty("probable", estimate.error_bound)
     if lower.value > upper.value:
         raise AssertionError(
             f"the bounds {lower.value} and {upper.value} for {model.title} cross. If check_family "

@@ -6,7 +6,7 @@ from functools import partial
 from algkron import limits
 from algkron.base.results import Result, Status
 from algkron.bounds import certifying
-from algkron.bounds.dimension import PROVED, Verdict, result
+from algkron.bounds.dimension import PROVED, Certainty, result
 from algkron.bounds.result import Dimension
 from algkron.bounds.search import Bound, Lower, Upper
 from algkron.bounds.secants import SecantSearch
@@ -78,10 +78,10 @@ class SecantDimensions(Result):
     def __getitem__(self, r: int) -> Dimension:
         model = mixture(self.model, r)
         lower, upper = self._bounds(model, inputs.integer(r, "r"))
-        gap = Verdict("bounds", None, "this number of components is open")
-        verdict = PROVED if lower.value == upper.value else gap
+        gap = Certainty("bounds", None, "this number of components is open")
+        certainty = PROVED if lower.value == upper.value else gap
         write = partial(certifying.elementary_if_cheap, model, lower, upper, 0)
-        return result(model, self._found.search, lower, upper, verdict, write)
+        return result(model, self._found.search, lower, upper, certainty, write)
 
     def _bounds(self, model: Model, r: int) -> tuple[Lower, Upper]:
         """Prefer evidence about this very mixture to that from all the others."""
