@@ -96,7 +96,7 @@ class SecantSearch:
         self.search.prove = False
         self._proving += budget.spent
         if not self._is_settled(r):
-            self._in_vain += budget.spent + 10**5
+            self._in_vain += budget.spent + 10**5  # The rounds that keep no budget cost time too.
 
     def _by_stationarity(self) -> None:
         n, size = self.model.fact(HOMOGENEOUS), self.model.size

@@ -178,6 +178,7 @@ class _Search:
     def _take_rank(self, table: Table) -> None:
         cells = prod(table.sizes)
         width = len(rule.basis(self.model, table.sizes))
+        # The checker takes up to 8 rows for each cell. A kind gets about twice what could fill all.
         points, room = [], 8 * cells
         for kind, count in table.items:
             size = rule.dimension(kind, table.sizes)

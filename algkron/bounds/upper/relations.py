@@ -22,6 +22,7 @@ from algkron.errors import PoleError
 from algkron.models.base import Model
 
 BUDGET = 5 * 10**6
+"""The most for one search: a few seconds."""
 
 _MONOMIALS = 350  # in the numerator of one entry, and as many in its denominator
 _REMEMBERED = 8  # tangent spaces: those of the summands that stay while another moves
