@@ -167,12 +167,16 @@ def test_bad_input_is_named(text, cause):
         ak.parse_model(text)
 
 
-@pytest.mark.parametrize(
-    "text", ["chow(99, [99])", "gaussian_moments(99, 9)", "polynomial_network([9] * 9, 9)"]
-)
+@pytest.mark.parametrize("text", ["gaussian_moments(99, 9)", "polynomial_network([9] * 9, 9)"])
 def test_a_huge_expansion_is_refused(text):
     with pytest.raises(ak.TooLargeError):
-        ak.parse_model(text).coordinate_names()
+        ak.parse_model(text)
+
+
+def test_a_huge_chow_variety_is_refused_only_when_it_is_expanded():
+    model = ak.chow(99, [99])
+    with pytest.raises(ak.TooLargeError):
+        model.coordinate_names()
 
 
 def test_graphs_are_not_read_by_a_guess():
