@@ -3,10 +3,16 @@
 import math
 import os
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+R = TypeVar("R")
 
 
 def cores() -> int:
@@ -53,3 +59,18 @@ def is_only_thread() -> bool:
         thread for thread in threading.enumerate() if thread is not threading.current_thread()
     )
     return all(thread.name.startswith(_WORKERS) for thread in others)
+
+
+def share(job: Callable[[int, np.ndarray], R], items: np.ndarray, hand: int = 12) -> list[R]:
+    """Deal items out in turn, and do a job on each core's number and hand.
+
+    The calling thread takes the first. Waking another is slow, so each gets one task, and there is
+    one more core only for each full `hand` of items.
+    """
+    count = min(cores(), len(items) // hand + 1)
+    hands, pool = [items[k::count].copy() for k in range(count)], threads()
+    try:
+        others = [pool.submit(job, k, hands[k]) for k in range(1, count)]
+    except RuntimeError:  # The system has no room for another thread.
+        raise MemoryError from None
+    return [job(0, hands[0]), *(other.result() for other in others)]

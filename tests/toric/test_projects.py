@@ -14,7 +14,6 @@ from support import macaulay2, matrices, needs, run
 from test_toric import both_engines, force
 
 import algkron as ak
-from algkron.toric.kernel import arrays
 from algkron.toric.moves import Moves
 
 CUBIC = "2 4\n1 1 1 1\n0 1 2 3"
@@ -113,7 +112,7 @@ def test_the_number_of_cores_changes_nothing(job, monkeypatch):
     force(monkeypatch, "compiled")
     model, found = ak.interaction([3, 3, 4 + (job is ak.markov_basis)], 2), []
     for count in (1, 2, 5):
-        monkeypatch.setattr(arrays, "cores", lambda count=count: count)
+        monkeypatch.setattr("algkron.base.cores.cores", lambda count=count: count)
         found.append(job(model).moves.array().tobytes())
     assert len(set(found)) == 1
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from algkron.base.arrays import grown
 from algkron.base.compiling import inlined, lean
+from algkron.base.cores import share
 from algkron.toric.kernel import arrays, trie
 from algkron.toric.kernel.bits import ONE, bit, population
 from algkron.toric.moves import Moves
@@ -127,7 +129,7 @@ def adjacent(
     nodes, links = np.zeros((1, masks.shape[1] + 2), np.uint64), np.empty(count, dtype=np.int64)
     state = np.array([0, 1])
     while not trie.plant(nodes, links, state, masks):
-        nodes = arrays.grown(nodes, max(int(state[1]), 3 * count) + trie.room(64 * masks.shape[1]))
+        nodes = grown(nodes, max(int(state[1]), 3 * count) + trie.room(64 * masks.shape[1]))
     rising, tried, falling = sides
     spans = np.zeros((count, 2), dtype=np.int64)  # Supports alone decide, so there are no entries.
     own = Supports(masks, nodes, links, spans, falling, folds[falling], masks[falling, 0], longest)
@@ -149,5 +151,5 @@ def adjacent(
     found, step = [], _PAIRS // len(falling) + 1
     for start in range(0, len(rows), step):
         report(count // 2)
-        found += arrays.share(pairs, rows[start : start + step])
+        found += share(pairs, rows[start : start + step])
     return np.concatenate(found)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from algkron.base.cores import cores
+from algkron.base.arrays import grown
+from algkron.base.cores import cores, share
 from algkron.exact.sparse import largest
 from algkron.toric.kernel import arrays, completion, pairs, queue, trie
-from algkron.toric.kernel.arrays import Report, grown, narrow
+from algkron.toric.kernel.arrays import Report, narrow
 from algkron.toric.kernel.bits import CROWDED, DONE, LARGEST, OVERFLOW, UNPAIRED
 from algkron.toric.kernel.store import (
     COUNT,
@@ -140,7 +141,7 @@ class _Completion:
             return starts[: count + 1], out[: starts[count]].copy()
 
         return (
-            arrays.share(job, items)
+            share(job, items)
             if len(items) * (len(self.basis.links) + 3000) > 10**6
             else [job(0, items)]
         )
@@ -169,7 +170,7 @@ class _Completion:
         state = self.basis.state
         most = cores() * (_ENTRIES // (500 + self.width * 4))
         items = np.arange(state[PAIRED], min(state[COUNT], state[PAIRED] + most))
-        rows = np.concatenate(arrays.share(self._pairs, items))
+        rows = np.concatenate(share(self._pairs, items))
         heap = grown(self.basis.heap, int(state[QUEUED] + state[COUNT]) + len(rows))
         queue.push_all(heap, state[QUEUED], rows)
         self.basis = self.basis._replace(heap=heap)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from algkron import limits
+from algkron.base.arrays import grown
 from algkron.toric.kernel import arrays, search, trie
 from algkron.toric.kernel.bits import DONE, FULL, LARGEST, OVERFLOW
 from algkron.toric.moves import Moves
@@ -42,7 +43,7 @@ def minimise(given: Moves, candidates: Moves, report: arrays.Report) -> np.ndarr
         if status == OVERFLOW:
             raise OverflowError
         report(own.state[search.STEPS] // 2)
-        nodes = arrays.grown(own.nodes, int(own.state[search.NODES]) + 2 * trie.room(width))
+        nodes = grown(own.nodes, int(own.state[search.NODES]) + 2 * trie.room(width))
         more = _for_points(4 * len(own.points), width) if status == FULL else {}
         own = own._replace(nodes=nodes, queue=trie.new_queue(nodes), **more)
     return np.flatnonzero(own.kept[len(given) :])

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from algkron.base.cores import cores
+from algkron.base.arrays import grown
+from algkron.base.cores import cores, share
 from algkron.toric.kernel import arrays, sums
-from algkron.toric.kernel.arrays import grown
 from algkron.toric.kernel.bits import DONE, FULL, LARGEST, OVERFLOW, UNPAIRED
 from algkron.toric.kernel.sums import ACTIVE, COUNT, PAIRED, Pool, Room
 from algkron.toric.moves import Moves
@@ -80,7 +80,7 @@ class _Column:
         stop = min(state[ACTIVE], state[PAIRED] + cores() * (64 + _PAIRS // state[ACTIVE]))
         heights = pool.active[state[PAIRED] : stop, sums.HEIGHT]
         items = state[PAIRED] + np.flatnonzero(heights > 0 if pool.symmetric else heights)
-        pairs, state[PAIRED] = np.concatenate(arrays.share(self._pairs, items)), stop
+        pairs, state[PAIRED] = np.concatenate(share(self._pairs, items)), stop
         while (done := sums.absorb(self.pool, r, pairs)) < len(pairs):
             if done < 0:
                 raise OverflowError
