@@ -1,0 +1,1 @@
+"""The inner loops of F4, compiled with numba."""
