@@ -59,7 +59,15 @@ from algkron.families.sem import sem
 from algkron.families.square import quasi_independence, quasi_symmetry, symmetry
 from algkron.families.tensor_network import tensor_network
 from algkron.families.veronese import segre_veronese, veronese
-from algkron.ideals import Ideal, ideal, independence_ideal, markov_statements
+from algkron.ideals import (
+    GroebnerBasis,
+    Ideal,
+    Solution,
+    Solutions,
+    ideal,
+    independence_ideal,
+    markov_statements,
+)
 from algkron.implicit import (
     Degree,
     Membership,
@@ -159,6 +167,7 @@ __all__ = [
     "Fit",
     "GaussianFit",
     "GenericRank",
+    "GroebnerBasis",
     "Ideal",
     "Identifiability",
     "InputError",
@@ -178,6 +187,8 @@ __all__ = [
     "Result",
     "SecantDimensions",
     "Separation",
+    "Solution",
+    "Solutions",
     "Sweep",
     "Table",
     "TableFit",

@@ -36,6 +36,7 @@ DEFAULTS: Mapping[str, int] = MappingProxyType(
         "solutions": 10_000,
         "bits": 10**7,
         "symbolic": 10**7,
+        "groebner": 10**9,
     }
 )
 

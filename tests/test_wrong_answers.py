@@ -82,10 +82,10 @@ def test_singular_wraps_no_exponent():
     with pytest.raises(ak.TooLargeError, match="exponents up to 32,767"):
         large.radical()
     given = ak.ideal(["x^200*y", "w^200"]).generators.polynomials
-    assert len(singular.components("minAssGTZ(I)", given, "a test")) == 2
+    assert len(singular.race(["minAssGTZ(I)"], given, "a test")) == 2
     for wrong in "list(ideal(x0))", "list(ideal(x0, x1))":  # too small an ideal, and too large
         with pytest.raises(ak.AlgkronError, match="overflow"):
-            singular.components(wrong, given, "a test")
+            singular.race([wrong], given, "a test")
 
 
 def test_a_statistic_cannot_overflow():

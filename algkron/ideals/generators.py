@@ -6,33 +6,34 @@ from functools import cached_property
 
 from algkron.base.aliases import Expr
 from algkron.base.lazy import Lazy
-from algkron.ideals import rings, text
-from algkron.ideals.rings import Form, Polynomial
+from algkron.errors import TooLargeError
+from algkron.ideals import orders, reading, rings, text
+from algkron.ideals.orders import TermOrder
+from algkron.ideals.rings import Basis, Form, Polynomial
 from algkron.ideals.text import Terms
 
 
 class Generators(Lazy[Expr]):
     """FLINT's polynomials in variables with these `names`, which read as SymPy expressions."""
 
-    def __init__(self, polynomials: Sequence[Polynomial], names: Sequence[str]) -> None:
-        self.polynomials, self.names = polynomials, names
+    order: TermOrder | None = None
+
+    def __init__(
+        self, polynomials: Sequence[Polynomial], names: Sequence[str], modulus: int | None = None
+    ) -> None:
+        self.polynomials = polynomials
+        self.names = names
+        self.modulus = modulus
 
     def __len__(self) -> int:
         return len(self.polynomials)
 
     def terms(self, index: int) -> Terms:
         """Return one generator, ready to print."""
-        return rings.to_terms(self.polynomials[index])
+        return rings.to_terms(self.polynomials[index], self.order)
 
     def _item(self, index: int) -> Expr:
-        import sympy
-
-        return sympy.Add(
-            *(
-                sympy.Mul(coefficient, *(sympy.Symbol(self.names[j]) ** e for j, e in monomial))
-                for coefficient, monomial in self.terms(index)
-            )
-        )
+        return expression(self.terms(index), self.names)
 
     @cached_property
     def degrees(self) -> dict[int, int]:
@@ -43,13 +44,71 @@ class Generators(Lazy[Expr]):
         """Write the generators without loading SymPy."""
         return [text.polynomial(self.terms(i), self.names) for i in range(len(self))]
 
+    def to(self, format: str) -> str:
+        """Write them as "macaulay2" or "singular" text of an ideal, or as "latex"."""
+        degree = max(self.degrees, default=0)
+        if degree >= 2**31 and str(format).lower() != "latex":
+            raise TooLargeError(f"too large for {format}, whose exponents have 31 bits")
+        terms = map(self.terms, range(len(self)))
+        ordering = None if self.order is None else _ordering(self.order, len(self.names))
+        return "".join(text.ideal(terms, self.names, format, degree, ordering, self.modulus))
+
     def __reduce__(self) -> tuple[object, ...]:
         """FLINT's polynomials cannot be sent to another process as they are."""
-        return _rebuilt, ([self.terms(i) for i in range(len(self))], self.names)
+        terms = [self.terms(i) for i in range(len(self))]
+        return _rebuilt, (terms, self.names, self.modulus, self.order)
 
 
-def _rebuilt(terms: list[Terms], names: Sequence[str]) -> Generators:
-    return Generators([rings.from_terms(own, len(names)) for own in terms], names)
+class GroebnerBasis(Generators):
+    """A reduced Gröbner basis, as a sequence of SymPy expressions, the smallest first.
+
+    Over ℚ each has coprime integer coefficients, and the leading one is positive. Over a prime
+    field each is monic.
+    """
+
+    order: TermOrder
+
+    def __init__(
+        self, basis: Basis, order: TermOrder, names: Sequence[str], modulus: int | None
+    ) -> None:
+        super().__init__(basis.polynomials, names, modulus)
+        self.basis = basis
+        self.order = order
+
+    @property
+    def leading_monomials(self) -> list[Expr]:
+        """The minimal generators of the initial ideal, in the order of the basis."""
+        return [expression(((1, tuple(enumerate(lead))),), self.names) for lead in self.basis.leads]
+
+
+def _ordering(order: TermOrder, count: int) -> text.Ordering:
+    if order == orders.grevlex(count):
+        return text.Ordering("grevlex")
+    return text.Ordering("lex" if order.tie == "lex" else "grevlex", order.weights)
+
+
+def expression(terms: Terms, names: Sequence[str], denominator: int = 1) -> Expr:
+    """Convert a polynomial for SymPy."""
+    import sympy
+
+    used = {j for _, monomial in terms for j, _ in monomial}
+    symbols = {j: reading.symbol(names[j]) for j in used}
+    return sympy.Add(
+        *(
+            sympy.Mul(sympy.Rational(c, denominator), *(symbols[j] ** e for j, e in monomial))
+            for c, monomial in terms
+        )
+    )
+
+
+def _rebuilt(
+    terms: list[Terms], names: Sequence[str], modulus: int | None, order: TermOrder | None
+) -> Generators:
+    polynomials = [rings.from_terms(own, len(names), modulus) for own in terms]
+    if order is None:
+        return Generators(polynomials, names, modulus)
+    leads = [rings.lead(rings.from_terms(own[:1], len(names), modulus)) for own in terms]
+    return GroebnerBasis(Basis(polynomials, leads), order, names, modulus)
 
 
 class _Converted(Lazy[Polynomial]):

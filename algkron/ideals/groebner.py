@@ -1,109 +1,140 @@
-"""The one way to Gröbner bases: the embedded algorithm first, and Singular if that gives up."""
+"""The one way to Gröbner bases, and the route that each order takes.
 
+A basis is first found under a graded reverse lexicographic order, which is the quickest. For any
+other order, or an elimination, a finite set then goes through FGLM. Otherwise that first basis is
+homogenised, and its Hilbert series tells the second completion when each degree is done.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from math import prod
-from operator import mul
+
+import numpy as np
 
 from algkron.errors import TooLargeError
-from algkron.ideals import singular
-from algkron.ideals.engine import buchberger
-from algkron.ideals.engine.buchberger import Completion, remainder
-from algkron.ideals.rings import Polynomial, is_homogeneous, ring
+from algkron.ideals import fglm, hilbert, hypersurfaces, orders, quotients, rings
+from algkron.ideals.engine import choice
+from algkron.ideals.orders import TermOrder, Weights
+from algkron.ideals.rings import Basis, Polynomial
 
-__all__ = ["basis", "eliminate", "minimal", "minimal_primes", "radical", "remainder"]
-
-
-def _either(
-    embedded: Callable[[], list[Polynomial]],
-    generators: Sequence[Polynomial],
-    order: str,
-    alone: bool,
-) -> list[Polynomial]:
-    """Return a Gröbner basis. Singular calls the same order `order`."""
-    try:
-        return embedded()
-    except TooLargeError as error:
-        if alone:
-            raise
-        if singular.command() is None:
-            raise TooLargeError(f"{error}. Or let Singular do it. {singular.INSTALL}") from None
-    return singular.run("put(std(I));", generators, "a Gröbner basis", order)[0]
+_ZERO_IDEAL = Basis((), ())
 
 
-def _ones(generators: Sequence[Polynomial]) -> list[int]:
-    return [1] * generators[0].context().nvars()
+def _count(polynomials: Sequence[Polynomial]) -> int:
+    return int(polynomials[0].context().nvars())
 
 
-def basis(generators: Sequence[Polynomial], alone: bool = False) -> list[Polynomial]:
-    """Return the reduced basis for nonzero generators. With `alone`, Singular is not asked."""
+def basis(generators: Sequence[Polynomial]) -> Basis:
+    """Return the reduced grevlex basis of some nonzero generators."""
     if not generators:
-        return []
-    found = _either(
-        lambda: Completion(generators, _ones(generators)).run(), generators, "dp", alone
-    )
-    return buchberger.reduced(found)
+        return _ZERO_IDEAL
+    count = _count(generators)
+    if len(generators) == 1:
+        (f,) = generators
+        return Basis([rings.normalised(f, f.leading_coefficient())], [rings.lead(f)])
+    return choice.complete(generators, orders.grevlex(count), orders.ones(count))
 
 
-def _homogenised(f: Polynomial, grading: Sequence[int]) -> Polynomial:
-    terms = [(sum(map(mul, m, grading)), m, c) for m, c in f.terms()]
-    top = max(degree for degree, _, _ in terms)
-    return ring(len(grading) + 1).from_dict({(*m, top - degree): c for degree, m, c in terms})
+def in_order(
+    generators: Sequence[Polynomial], order: TermOrder, graded: Callable[[], Basis]
+) -> Basis:
+    """Return the reduced basis under any order. If need be, `graded` gives the grevlex one."""
+    if not generators:
+        return _ZERO_IDEAL
+    count = _count(generators)
+    if found := choice.quickly(generators, order, orders.ones(count)):
+        return found
+    start = graded()
+    if quotients.is_within_reach(start.leads, count):
+        return fglm.change_order(quotients.Quotient(start), order)
+
+    # Within one degree, the new variable's exponent follows from the others.
+    weights = (orders.ones(count + 1), *((*row, 0) for row in order.weights))
+    whole = _homogeneous_basis(start, orders.ones(count), TermOrder(weights, order.tie))
+    return _dehomogenised(whole, order, first=0)
+
+
+def _homogeneous_basis(start: Basis, grading: Weights, order: TermOrder) -> Basis:
+    """Homogenise a basis whose order starts with the grading, and complete it under another."""
+    generators = [rings.homogenised(f, grading) for f in start.polynomials]
+    numerator = hilbert.numerator(np.array(start.leads, dtype=np.int64), grading)
+    return choice.complete(generators, order, (*grading, 1), numerator)
+
+
+def _dehomogenised(whole: Basis, order: TermOrder, first: int) -> Basis:
+    """Set the last variable to 1 in the polynomials without the `first` variables, and reduce."""
+    places = {lead[first:-1]: i for i, lead in enumerate(whole.leads) if not any(lead[:first])}
+    if not places:
+        return _ZERO_IDEAL
+    minimal = hilbert.minimal_generators(np.array(list(places), dtype=np.int64)).tolist()
+    kept = [rings.dehomogenised(whole.polynomials[places[tuple(m)]], first) for m in minimal]
+    return choice.interreduced(kept, order)
+
+
+def _graph_grading(generators: Sequence[Polynomial], first: int) -> Weights:
+    """Give a kept variable y the degree of f, if it occurs only in a generator y − f."""
+    count = _count(generators)
+    grading = [1] * count
+    occurrences = Counter(i for f in generators for i, e in enumerate(f.degrees()) if e)
+    for f in generators:
+        for i in (i for i in range(first, count) if occurrences[i] == 1):
+            if f.degrees()[i] == 1 and f.derivative(i).is_constant():
+                grading[i] = int(f.total_degree())
+    return tuple(grading)
 
 
 def eliminate(
-    generators: Sequence[Polynomial],
-    first: int,
-    grading: Sequence[int] | None = None,
-    alone: bool = False,
-) -> list[Polynomial]:
-    """Return a basis of the part without the first variables, in the ring of the others.
+    generators: Sequence[Polynomial], first: int, grading: Weights | None = None
+) -> Basis:
+    """Return the grevlex basis of the part without the first variables, in the ring of the others.
 
-    A `grading` that makes the generators homogeneous, or nearly so, saves work. The result is the
-    reduced Gröbner basis if the variables that stay have the weight 1.
-
-    One more variable makes them homogeneous indeed. Then it is enough to give the first variables
-    a little more weight, and no reduction raises a degree.
+    A `grading` that makes the generators homogeneous, or nearly so, saves work.
     """
-    if not generators:
-        return []
-    weights = [*(grading or _ones(generators)), 1]
-    order = [weight + (i < first) for i, weight in enumerate(weights)]
-    whole = [_homogenised(f, weights[:-1]) for f in generators]
-    named = f"a({', '.join(map(str, weights))}), wp({', '.join(map(str, order))})"
-    found = _either(lambda: buchberger.weighted(whole, weights, order), whole, named, alone)
-    rest, kept = ring(len(weights) - 1 - first), (f for f in found if not any(f.degrees()[:first]))
-    return buchberger.reduced(
-        [rest.from_dict({m[first:-1] or (0,): c for m, c in f.terms()}) for f in kept]
-    )
+    if not generators or not first:
+        return basis(generators)
+    count = _count(generators)
+    if first == count:
+        is_unit = not any(basis(generators).leads[0])
+        one = rings.ring(0, rings.modulus_of(generators[0])).constant(1)
+        return basis([one] if is_unit else [])
+    grading = grading or _graph_grading(generators, first)
+    orders.require_small(grading)
+
+    # Among homogeneous polynomials, a little more weight on the first variables eliminates them.
+    heavier = (*(weight + (i < first) for i, weight in enumerate(grading)), 1)
+    eliminating = TermOrder(((*grading, 1), heavier), "revlex")
+    homogeneous = [rings.homogenised(f, grading) for f in generators]
+    if 0 in grading:
+        whole = choice.complete(homogeneous, eliminating, (*grading, 1))
+    elif found := choice.quickly(homogeneous, eliminating, (*grading, 1)):
+        whole = found
+    else:
+        graded = TermOrder((grading,), "revlex")
+        start = choice.complete(generators, graded, grading)
+        if quotients.is_within_reach(start.leads, count):
+            quotient = quotients.Quotient(start, graded)
+            return fglm.change_order(quotient, orders.grevlex(count - first), first)
+        if (equation := hypersurfaces.equation(start, graded, first)) is not None:
+            return basis([equation])
+        whole = _homogeneous_basis(start, grading, eliminating)
+
+    rest = _dehomogenised(whole, TermOrder((grading[first:],), "revlex"), first)
+    return rest if len(set(grading[first:])) == 1 else basis(rest.polynomials)
 
 
 def minimal(generators: Sequence[Polynomial]) -> list[Polynomial]:
     """Drop redundant generators, if all are homogeneous and that is within the limits."""
-    with suppress(TooLargeError):
-        if generators and all(map(is_homogeneous, generators)):
-            completion = Completion(generators, _ones(generators))
-            completion.run(top=max(int(f.total_degree()) for f in generators))
-            return completion.needed
+    if len(generators) > 1 and all(map(rings.is_homogeneous, generators)):
+        count = _count(generators)
+        with suppress(TooLargeError):
+            needed = choice.minimal(generators, orders.grevlex(count), orders.ones(count))
+            return [generators[i] for i in needed]
     return list(generators)
 
 
-def _factors(f: Polynomial) -> list[Polynomial]:
-    return [factor for factor, _ in f.factor()[1]]
-
-
-def radical(generators: Sequence[Polynomial]) -> list[Polynomial]:
-    """Return the reduced basis of the radical."""
-    if len(generators) <= 1:  # That of a principal ideal is its squarefree part.
-        return buchberger.reduced([prod(_factors(f), start=f**0) for f in generators])
-    (found,) = singular.components("list(radical(I))", generators, "a radical")
-    return buchberger.reduced(found)
-
-
-def minimal_primes(generators: Sequence[Polynomial]) -> list[list[Polynomial]]:
-    """Return the reduced basis of each minimal prime over ℚ."""
-    if len(generators) <= 1:
-        found = [[factor] for factor in _factors(generators[0])] if generators else [[]]
-    else:
-        found = singular.components("minAssGTZ(I)", generators, "minimal primes")
-    return [buchberger.reduced(prime) for prime in found if not any(f.is_constant() for f in prime)]
+def holds(reduced: Basis, polynomials: Sequence[Polynomial]) -> bool:
+    """Tell whether the ideal of a grevlex basis holds all of some polynomials."""
+    if not polynomials:
+        return True
+    order = orders.grevlex(_count(polynomials))
+    return not any(top for top, _ in choice.normal_forms(polynomials, reduced, order))

@@ -1,4 +1,4 @@
-"""An ideal of polynomials over ℚ, and its algebra."""
+"""An ideal of polynomials over ℚ or a prime field, and its algebra."""
 
 from __future__ import annotations
 
@@ -7,19 +7,31 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from algkron.base.aliases import Expr, Formula, Name, Names, Symbol
+from algkron import limits
+from algkron.base.aliases import Expr, Formula, Integer, Name, Names, Rows, Symbol
 from algkron.base.results import Result
 from algkron.base.typeset import words
-from algkron.errors import InputError, TooLargeError, brief
+from algkron.errors import InputError, brief
 from algkron.exact import inputs
-from algkron.ideals import groebner, hilbert, reading, rings, text
-from algkron.ideals.generators import Generators
+from algkron.ideals import (
+    decomposition,
+    groebner,
+    hilbert,
+    operations,
+    orders,
+    points,
+    reading,
+    rings,
+    text,
+)
+from algkron.ideals.engine import choice
+from algkron.ideals.generators import Generators, GroebnerBasis, expression
 from algkron.ideals.hilbert import Series
-from algkron.ideals.rings import Polynomial, moved
-from algkron.programs import tokens
+from algkron.ideals.orders import TermOrder
+from algkron.ideals.points import Solutions
+from algkron.ideals.rings import Basis, Polynomial, moved
 
 _SHOWN = 12  # generators printed in full
-_VARIABLE = "a variable of the ideal"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -37,8 +49,9 @@ class Ideal(Result):
     max_degree: int | None = None
     reason: str = ""
     _prime: bool = field(default=False, kw_only=True)
+    _radical: Ideal | None = field(default=None, kw_only=True)  # of a primary component
     _known: Series | None = field(default=None, kw_only=True)
-    _reduced: Generators | None = field(default=None, kw_only=True)
+    _bases: dict[TermOrder, GroebnerBasis] = field(default_factory=dict, kw_only=True)
     _wider: tuple[str, ...] = field(default=(), kw_only=True)  # before an elimination
 
     @property
@@ -54,27 +67,44 @@ class Ideal(Result):
     @property
     def coordinates(self) -> tuple[Symbol, ...]:
         """The variables, as SymPy symbols."""
-        import sympy
+        return tuple(map(reading.symbol, self._names))
 
-        return tuple(map(sympy.Symbol, self._names))
+    @property
+    def modulus(self) -> int | None:
+        """The prime that the coefficients are taken modulo, or None over ℚ."""
+        return self.generators.modulus
 
     @property
     def _names(self) -> tuple[str, ...]:
         return tuple(self.generators.names)
 
-    @cached_property
-    def groebner_basis(self) -> Generators:
+    @property
+    def _given(self) -> list[Polynomial]:
+        return list(self.generators.polynomials)
+
+    @property
+    def groebner_basis(self) -> GroebnerBasis:
         """The reduced basis in the graded reverse lexicographic order of the `coordinates`."""
-        if self._reduced is not None:
-            return self._reduced
-        return Generators(groebner.basis(list(self.generators.polynomials)), self._names)
+        return self._basis_in(orders.grevlex(len(self._names)))
+
+    def _basis_in(self, order: TermOrder) -> GroebnerBasis:
+        if order not in self._bases:
+            if order == orders.grevlex(len(self._names)):
+                found = groebner.basis(self._given)
+            else:
+                found = groebner.in_order(self._given, order, lambda: self._basis)
+            self._bases[order] = GroebnerBasis(found, order, self._names, self.modulus)
+        return self._bases[order]
+
+    @property
+    def _basis(self) -> Basis:
+        return self.groebner_basis.basis
 
     @cached_property
     def _series(self) -> Series:
         if self._known is not None:
             return self._known
-        leads = list(map(rings.lead, self.groebner_basis.polynomials))
-        return hilbert.series(leads, len(self._names))
+        return hilbert.series(self._basis.leads, len(self._names))
 
     @property
     def dimension(self) -> int:
@@ -106,28 +136,70 @@ class Ideal(Result):
             sympy.Add(*(h * t**i for i, h in enumerate(self.h_vector))) / (1 - t) ** self.dimension
         )
 
+    def _spanned(self, polynomials: Iterable[Polynomial]) -> Ideal:
+        """Return the ideal of other generators in the same ring, less any found to be redundant."""
+        return replace(minimally(polynomials, self._names, self.modulus), _wider=self._wider)
+
+    def _with_basis(self, basis: Basis, names: tuple[str, ...] | None = None) -> Ideal:
+        """Return the ideal of a grevlex basis, by default in the same ring."""
+        names = self._names if names is None else names
+        order = orders.grevlex(len(names))
+        bases = {order: GroebnerBasis(basis, order, names, self.modulus)}
+        found = minimally(basis.polynomials, names, self.modulus)
+        return replace(found, _bases=bases, _wider=self._wider)
+
+    def _read(self, polynomial: Formula) -> tuple[Polynomial, int]:
+        return reading.equations([polynomial], self._names, self.modulus)[0][0]
+
     def _holds(self, polynomials: Iterable[Polynomial]) -> bool:
-        given = (
-            {str(f) for f in self.generators.polynomials} if len(self.generators) < 10**4 else ()
-        )
-        others = (f for f in rings.tidy(polynomials) if str(f) not in given)
-        return all(groebner.remainder(f, self.groebner_basis.polynomials).is_zero() for f in others)
+        given = set(map(str, self._given)) if len(self.generators) < 10**4 else set()
+        others = [f for f in rings.tidy(polynomials) if str(f) not in given]
+        return not others or groebner.holds(self._basis, others)
 
     def __contains__(self, polynomial: Formula) -> bool:
         whole = self._over(self._wider or self._names)
-        return whole._holds([reading.read([polynomial], whole._names, _VARIABLE)[0][0][0]])
+        return whole._holds([whole._read(polynomial)[0]])
+
+    def reduce(self, polynomial: Formula, order: str | Rows = "grevlex") -> Expr:
+        """Return the normal form: the remainder on division by the Gröbner basis.
+
+        Parameters
+        ----------
+        polynomial : str or SymPy expression
+            A polynomial in the ideal's variables.
+        order : str, list or matrix
+            The term order, as for `groebner_basis`.
+
+        Returns
+        -------
+        SymPy expression
+            It is zero exactly if the polynomial is in the ideal.
+
+        Examples
+        --------
+        >>> ideal(["2*x^2 - y", "y^2 - 3"]).reduce("x^4 + x")
+        x + 3/4
+        """
+        term_order = orders.read(order, self._names)
+        top, bottom = self._read(polynomial)
+        basis = self._basis_in(term_order).basis
+        ((rest, scale),) = choice.normal_forms([top], basis, term_order)
+        return expression(rings.to_terms(rest), self._names, bottom * scale)
 
     def _over(self, names: tuple[str, ...]) -> Ideal:
         """Move the ideal to a ring that has its variables in another order, or more of them."""
         if names == self._names:
             return self
         places = {i: names.index(name) for i, name in enumerate(self._names)}
-        return _spanned([moved(f, places, len(names)) for f in self.generators.polynomials], names)
+        return _of([moved(f, places, len(names)) for f in self._given], names, self.modulus)
 
     def _beside(self, other: Ideal) -> tuple[Ideal, Ideal]:
         """Return both ideals in one ring."""
         if not isinstance(other, Ideal):
             raise InputError(f"expected an Ideal, as ideal([...]) gives, got {brief(other)}")
+        if self.modulus != other.modulus:
+            fields = (f"modulo {own.modulus}" if own.modulus else "over ℚ" for own in (self, other))
+            raise InputError(f"the ideals are in different rings: one {' and one '.join(fields)}")
         for own in (self._names, self._wider or self._names):
             if set(own) in (set(other._names), set(other._wider or other._names)):
                 return self._over(own), other._over(own)
@@ -135,6 +207,11 @@ class Ideal(Result):
             f"the ideals are in different rings, with the variables {brief(list(self._names))} and "
             f"{brief(list(other._names))}; give both the same variables=[...]"
         )
+
+    def _with(self, other: Ideal | Formula | Iterable[Formula]) -> tuple[Ideal, Ideal]:
+        """Do the same for an ideal or its generators."""
+        is_ideal = isinstance(other, Ideal)
+        return self._beside(other if is_ideal else ideal(other, self._names, self.modulus))  # type: ignore[arg-type]
 
     def __le__(self, other: Ideal) -> bool:
         first, second = self._beside(other)
@@ -148,14 +225,17 @@ class Ideal(Result):
 
     def __add__(self, other: Ideal) -> Ideal:
         first, second = self._beside(other)
-        both = [*first.generators.polynomials, *second.generators.polynomials]
-        return _spanned(groebner.minimal(both), first._names)
+        return first._spanned([*first._given, *second._given])
 
-    def _lifted(self) -> list[Polynomial]:
-        """Return the generators in a ring with one more variable in front."""
-        count = len(self._names)
-        places = {i: 1 + i for i in range(count)}
-        return [moved(f, places, 1 + count) for f in self.generators.polynomials]
+    def __mul__(self, other: Ideal) -> Ideal:
+        first, second = self._beside(other)
+        return first._spanned(operations.products(first._given, second._given))
+
+    def __pow__(self, exponent: Integer) -> Ideal:
+        found = self._spanned([rings.ring(len(self._names), self.modulus).constant(1)])
+        for bit in f"{inputs.integer(exponent, 'the exponent', minimum=0):b}":
+            found = found * found * self if bit == "1" else found * found
+        return found
 
     def eliminate(self, variables: Names | Name) -> Ideal:
         """Return the polynomials of the ideal in which some variables do not occur.
@@ -170,13 +250,42 @@ class Ideal(Result):
         Ideal
             In the ring of the other variables. It still compares with ideals of the whole ring.
         """
-        gone = _read_names(variables)
+        gone = reading.variables(variables)
         for name in gone:
             if name not in self._names:
-                raise InputError(f"{name} is not {_VARIABLE}; they are {brief(list(self._names))}")
+                known = brief(list(self._names))
+                raise InputError(f"{name} is not {reading.VARIABLE}; they are {known}")
         rest = tuple(name for name in self._names if name not in gone)
-        found = groebner.eliminate(self._over((*gone, *rest)).generators.polynomials, len(gone))
-        return replace(_from_basis(found, rest), _wider=self._wider or self._names)
+        found = groebner.eliminate(self._over((*gone, *rest))._given, len(gone))
+        return replace(self._with_basis(found, rest), _wider=self._wider or self._names)
+
+    def quotient(self, other: Ideal | Formula | Iterable[Formula]) -> Ideal:
+        """Return the ideal quotient: the polynomials that multiply another ideal into this one.
+
+        Parameters
+        ----------
+        other : Ideal, polynomial or list
+            The other ideal, or its generators.
+
+        Returns
+        -------
+        Ideal
+            For a radical ideal, its variety has lost the components that lie in the other's.
+
+        Examples
+        --------
+        >>> ideal(["x^2", "x*y"]).quotient("x").generators
+        [x, y]
+        """
+        first, second = self._with(other)
+        parts = (operations.quotient(first._given, g) for g in second._given)
+        return first._meet(map(first._with_basis, parts))
+
+    def _meet(self, parts: Iterable[Ideal]) -> Ideal:
+        found = self**0
+        for part in parts:
+            found = found.intersect(part)
+        return found
 
     def saturate(self, other: Ideal | Formula | Iterable[Formula] | None = None) -> Ideal:
         """Return the polynomials that some power of another ideal multiplies into this one.
@@ -191,18 +300,9 @@ class Ideal(Result):
         Ideal
             Its variety has lost the components that lie in the other's.
         """
-        if not isinstance(other, Ideal):
-            other = ideal(self.coordinates if other is None else other, self._names)
-        first, second = self._beside(other)
-        found = _spanned([rings.ring(len(first._names)).constant(1)], first._names)
-        for g in second._lifted():
-            part, t = first, g.context().gen(0)
-            for factor, _ in g.factor()[1]:
-                part = _from_basis(
-                    groebner.eliminate([*part._lifted(), t * factor - 1], 1), part._names
-                )
-            found = found.intersect(part)
-        return found
+        first, second = self._with(self._names if other is None else other)
+        parts = (operations.saturation(first._given, g) for g in second._given)
+        return first._meet(map(first._with_basis, parts))
 
     def intersect(self, other: Ideal, *more: Ideal) -> Ideal:
         """Return the polynomials that are in this ideal and in the others.
@@ -218,37 +318,101 @@ class Ideal(Result):
             Its variety is the union of theirs.
         """
         first, second = self._beside(other)
-        if first <= second or second <= first:
-            found = _from_basis(
-                list((first if first <= second else second).groebner_basis.polynomials),
-                first._names,
-            )
+        if first <= second:
+            basis = first._basis
+        elif second <= first:
+            basis = second._basis
         else:
-            t, grading = rings.ring(1 + len(first._names)).gen(0), [0] + [1] * len(first._names)
-            both = [t * f for f in first._lifted()] + [(1 - t) * g for g in second._lifted()]
-            found = _from_basis(groebner.eliminate(both, 1, grading), first._names)
+            basis = operations.intersection(first._given, second._given)
+        found = first._with_basis(basis)
         return found.intersect(*more) if more else found
 
     def radical(self) -> Ideal:
-        """Return the radical. This needs Singular, unless the ideal is known to be prime."""
-        return self if self._prime else _from_basis(groebner.radical(self._given), self._names)
+        """Return the radical. In positive dimension this may need Singular."""
+        if self._prime or self._radical is not None:
+            return self._radical or self
+        return self._with_basis(decomposition.radical(self._given, self._basis))
 
     @cached_property
     def is_radical(self) -> bool:
-        """Whether the ideal is its own radical. This needs Singular, as `radical` does."""
+        """Whether the ideal is its own radical. In positive dimension this may need Singular."""
         return self.radical() <= self
 
-    def minimal_primes(self) -> list[Ideal]:
-        """Return the minimal primes over ℚ, largest variety first. This needs Singular too."""
-        if self._prime:
-            return [self]
-        found = [_from_basis(basis, self._names) for basis in groebner.minimal_primes(self._given)]
-        primes = [replace(prime, _prime=True) for prime in found]
-        return sorted(primes, key=lambda p: (p.codimension, p.degree, p.generators.texts()))
+    def _as_prime(self, basis: Basis) -> Ideal:
+        return replace(self._with_basis(basis), _prime=True)
 
-    @property
-    def _given(self) -> list[Polynomial]:
-        return list(self.generators.polynomials)
+    def _rank(self) -> tuple[int, int, list[str]]:
+        return self.codimension, self.degree, self.generators.texts()
+
+    def minimal_primes(self) -> list[Ideal]:
+        """Return the minimal primes, largest variety first. This too may need Singular."""
+        if self._prime or self._radical is not None:
+            return [self.radical()]
+        found = decomposition.minimal_primes(self._given, self._basis)
+        return sorted(map(self._as_prime, found), key=Ideal._rank)
+
+    def primary_decomposition(self) -> list[Ideal]:
+        """Return primary ideals whose intersection is this one. This too may need Singular.
+
+        Returns
+        -------
+        list of Ideal
+            None can be left out, and their radicals differ. Each knows its `radical()`, the
+            associated prime. The largest varieties come first. An embedded component is not unique.
+
+        Examples
+        --------
+        >>> for part in ideal(["x^3 - x^2", "y - x"]).primary_decomposition():
+        ...     print(part.generators, part.radical().generators)
+        [x - y, y**2] [x, y]
+        [x - 1, y - 1] [x - 1, y - 1]
+        """
+        if self._prime or self._radical is not None:
+            return [self]
+        found = []
+        for primary, prime in decomposition.primary_components(self._given, self._basis):
+            radical = self._as_prime(prime)
+            is_prime = primary.leads == prime.leads
+            found.append(
+                radical if is_prime else replace(self._with_basis(primary), _radical=radical)
+            )
+        return sorted(found, key=lambda part: part.radical()._rank())
+
+    def solve(self, digits: Integer = 15) -> Solutions:
+        """Return the complex points of an ideal over ℚ that has finitely many.
+
+        Parameters
+        ----------
+        digits : int
+            The significant digits of each coordinate. More are given if that is what it takes to
+            tell the points apart.
+
+        Returns
+        -------
+        Solutions
+            The distinct points, the real ones first. Each has `values`, `is_real` and a
+            `multiplicity`.
+
+        Examples
+        --------
+        >>> ideal(["x^2 + y^2 = 4", "y = x^2 + 2"]).solve(digits=6)
+        3 points (proved): 1 real; 4 with multiplicities
+          x = 0, y = 2 (multiplicity 2)
+          x = -2.23607*I, y = -3
+          x = 2.23607*I, y = -3
+        """
+        digits = inputs.integer(digits, "digits", minimum=1)
+        limits.require("bits", 40 * digits, "the bits of the working precision")
+        if self.modulus is not None:
+            raise InputError(
+                f"solve() gives complex points, and this ideal is modulo {self.modulus}; "
+                "minimal_primes() gives its points, as maximal ideals"
+            )
+        if self.dimension > 0:
+            raise InputError(
+                f"there are infinitely many solutions: a set of dimension {self.dimension}"
+            )
+        return points.solve(self._basis, self._names, digits)
 
     def to(self, format: str) -> str:
         """Write the ideal as "macaulay2", "singular" or "latex" text.
@@ -263,11 +427,7 @@ class Ideal(Result):
         str
             The text, after a comment if the generators are not complete.
         """
-        terms = map(self.generators.terms, range(len(self.generators)))
-        degree = max(self.degrees, default=0)
-        if degree >= 2**31 and str(format).lower() != "latex":
-            raise TooLargeError(f"too large for {format}, whose exponents have 31 bits")
-        body = "".join(text.ideal(terms, self._names, format, degree))
+        body = self.generators.to(format)
         comment = {"macaulay2": "--", "singular": "//", "latex": "%"}[format.lower()]
         return body if self.complete else f"{comment} up to degree {self.max_degree} only\n{body}"
 
@@ -276,7 +436,8 @@ class Ideal(Result):
         """The counts, and how far they hold."""
         extent = f"; complete: {self.reason}" if self.reason else ""
         extent = extent if self.complete else f"; up to degree {self.max_degree}"
-        return f"Ideal with {text.tally(self.degrees, 'generator')}{extent}"
+        field = "" if self.modulus is None else f" modulo {self.modulus}"
+        return f"Ideal{field} with {text.tally(self.degrees, 'generator')}{extent}"
 
     def _shown(self, latex: bool) -> list[str]:
         count = len(self.generators)
@@ -290,36 +451,40 @@ class Ideal(Result):
         return [words(self.summary), *self._shown(latex=True)]
 
 
-def _spanned(polynomials: Iterable[Polynomial], names: Sequence[str]) -> Ideal:
-    generators = Generators(rings.tidy(polynomials), names)
+def _of(polynomials: Iterable[Polynomial], names: Sequence[str], modulus: int | None) -> Ideal:
+    generators = Generators(rings.tidy(polynomials), names, modulus)
     return Ideal(generators, generators.degrees)
 
 
-def minimally(polynomials: Iterable[Polynomial], names: Sequence[str]) -> Ideal:
+def minimally(
+    polynomials: Iterable[Polynomial], names: Sequence[str], modulus: int | None = None
+) -> Ideal:
     """Return the ideal of some polynomials, without those that are found to be redundant."""
-    return _spanned(groebner.minimal(rings.tidy(polynomials)), names)
+    generators = Generators(groebner.minimal(rings.tidy(polynomials)), names, modulus)
+    return Ideal(generators, generators.degrees)
 
 
-def _from_basis(basis: list[Polynomial], names: Sequence[str]) -> Ideal:
-    return replace(minimally(basis, names), _reduced=Generators(basis, names))
+def reduced_basis(own: Ideal, order: str | Rows) -> GroebnerBasis:
+    """Return an ideal's reduced Gröbner basis, under an order as users write it."""
+    return own._basis_in(orders.read(order, own._names))
 
 
-def _read_names(names: Names | Name) -> list[str]:
-    listed = names if isinstance(names, str) or inputs.is_sequence(names) else [names]
-    return tokens.name_list(
-        sorted(listed, key=str) if isinstance(listed, set) else listed, "the variables"
-    )
-
-
-def ideal(generators: Formula | Iterable[Formula], variables: Names | None = None) -> Ideal:
-    """Return the ideal over ℚ that some polynomials generate.
+def ideal(
+    generators: Formula | Iterable[Formula],
+    variables: Names | Name | None = None,
+    modulus: Integer | None = None,
+) -> Ideal:
+    """Return the ideal that some polynomials generate, over ℚ or a prime field.
 
     Parameters
     ----------
     generators : list of str or SymPy expressions
-        The polynomials, or just one.
+        The polynomials, or just one. An equation stands for the difference of its sides.
     variables : list or str, optional
-        The variables of the ring, in order. By default they are those that occur, sorted.
+        The variables of the ring, the largest first. By default they are those that occur, sorted,
+        or else the generators that a list of SymPy's `Poly` has.
+    modulus : int, optional
+        A prime below 2³¹ to take the coefficients modulo.
 
     Returns
     -------
@@ -339,6 +504,10 @@ def ideal(generators: Formula | Iterable[Formula], variables: Names | None = Non
         generators = list(generators)  # type: ignore[arg-type]
     listed = inputs.is_sequence(generators)
     sources = inputs.sequence(generators, "the generators") if listed else [generators]
-    names = None if variables is None else _read_names(variables)
-    pairs, found = reading.read(sources, names, _VARIABLE)
-    return _spanned([top for top, _ in pairs], tuple(found))
+    prime = reading.modulus(modulus, sources)
+    if variables is None:
+        names = reading.common_generators(sources)
+    else:
+        names = reading.variables(variables)
+    pairs, found = reading.equations(sources, names, prime)
+    return _of([top for top, _ in pairs], found, prime)

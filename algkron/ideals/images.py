@@ -57,5 +57,5 @@ def image(model: Model) -> list[Polynomial]:
     if not poles.is_constant():  # Rabinowitsch's trick keeps the denominators from vanishing.
         graph.append(inverse * poles - 1)
     grading = [1] * (2 + n) + [max(degrees) + 1 if scaled else max(d, 1) for d in degrees]
-    found = groebner.eliminate(graph, 2 + n, grading, alone=True)
+    found = groebner.eliminate(graph, 2 + n, tuple(grading)).polynomials
     return linear + [moved(f, dict(enumerate(kept)), m) for f in found]

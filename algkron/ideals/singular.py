@@ -1,17 +1,20 @@
-"""Running Singular, for larger Gröbner bases, radicals and minimal primes.
+"""Running Singular, for radicals and decompositions in positive dimension.
 
-It is sent numbered variables only, so no name of a user's reaches it.
+Each of its algorithms hangs on some inputs that another does at once, so they race. It is sent
+numbered variables only, so no name of a user's reaches it.
 """
 
 import shutil
 import subprocess
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from math import prod
-
-from flint import fmpz_mpoly
+from pathlib import Path
 
 from algkron import progress
 from algkron.errors import AlgkronError, MissingExtraError, TooLargeError
+from algkron.ideals import rings
 from algkron.ideals.rings import Polynomial
 from algkron.ideals.text import SINGULAR_EXPONENT, exponent_bound
 
@@ -20,21 +23,31 @@ INSTALL = (
     "so that the command Singular is on the path"
 )
 
-_EXPONENT = 2**31 - 1
-_PRINT = """proc put(ideal J) {
-  int k; for (k = 1; k <= ncols(J); k++) { if (J[k] != 0) { print(string(cleardenom(J[k]))); } }
-  print("end");
-}"""
+_OPTIONS = ["--quiet", "--no-rc", "--no-tty", "--no-shell", "--cntrlc=q", "--random=1"]
+_HEAD_START = 0.4  # seconds before the next algorithm joins the race
+_GLANCE = 0.01  # seconds between looks at the runners
 
-# Each component must hold I. Where `thorough`, saturating by them all must leave nothing.
-_COMPONENTS = """LIB "primdec.lib";
-list L = {call}; ideal K = std(I); ideal P; ideal Q; int i;
+# The library works in rings of its own, where large exponents wrap around in silence. So each
+# ideal must hold I in our ring. Where `thorough`, saturating by them all must leave nothing too.
+_SCRIPT = """LIB "primdec.lib";
+ring R = {characteristic}, ({names}), (dp, L({exponents}));
+short = 0; option(redSB); option(redTail);
+proc met(list L) {{ ideal J = L[1]; int k;
+  for (k = 2; k <= size(L); k++) {{ J = intersect(J, L[k]); }} return(list(J)); }}
+proc flat(list L) {{ list M; int k;
+  for (k = 1; k <= size(L); k++) {{ M = M + L[k]; }} return(M); }}
+ideal I = {generators};
+list L = {call}; ideal K = I; ideal P; ideal Q; int i; int k;
 for (i = 1; i <= size(L); i++) {{
-  P = std(L[i]); put(P);
+  P = std(L[i]);
+  for (k = 1; k <= ncols(P); k++) {{ if (P[k] != 0) {{ print(string(cleardenom(P[k]))); }} }}
+  print("end");
   if (size(reduce(I, P)) > 0) {{ print("overflow of an exponent"); }}
-  while ({thorough}) {{ Q = K; K = std(quotient(Q, P)); if (size(reduce(K, Q)) == 0) {{ break; }} }}
+  while ({thorough}) {{ Q = std(K); K = quotient(Q, P); if (size(reduce(K, Q)) == 0) {{ break; }} }}
 }}
-if ({thorough} && dim(K) >= 0) {{ print("overflow of an exponent"); }}"""
+if ({thorough}) {{ if (dim(std(K)) >= 0) {{ print("overflow of an exponent"); }} }}
+print("done"); quit;
+"""
 
 
 def command() -> str | None:
@@ -42,57 +55,112 @@ def command() -> str | None:
     return shutil.which("Singular")
 
 
-def run(
-    job: str, generators: Sequence[Polynomial], purpose: str, order: str = "dp"
-) -> list[list[Polynomial]]:
-    """Run a job on the ideal I, and return each ideal that it has `put`.
+def _script(call: str, generators: Sequence[Polynomial]) -> str:
+    context = generators[0].context()
+    degrees = sorted((int(f.total_degree()) for f in generators), reverse=True)
+    return _SCRIPT.format(
+        characteristic=rings.modulus_of(generators[0]) or 0,
+        names=", ".join(context.names()),
+        exponents=exponent_bound(degrees[0]),
+        generators=", ".join(map(str, generators)),
+        call=call,
+        thorough=int(prod(degrees[: context.nvars()]) > SINGULAR_EXPONENT),  # Bézout's bound
+    )
 
-    On Ctrl-C, `subprocess.run` kills the program.
-    """
-    if (program := command()) is None:
-        raise MissingExtraError(f"{purpose} needs the program Singular. {INSTALL}")
-    context, degree = generators[0].context(), max(int(f.total_degree()) for f in generators)
-    if degree > _EXPONENT // 64:
-        raise TooLargeError("too large: an exponent is past what Singular holds")
-    script = "\n".join(
-        [
-            _PRINT,
-            f"ring R = 0, ({', '.join(context.names())}), ({order}, L({exponent_bound(degree)}));",
-            "short = 0; option(redSB); option(redTail);",
-            f"ideal I = {', '.join(map(str, generators))};",
-            job,
-            'print("done"); quit;',
-        ]
-    )
-    progress.report(f"Singular is working on {purpose}")
-    options = ["--quiet", "--no-rc", "--no-tty", "--no-shell", "--cntrlc=q", "--random=1"]
-    ended = subprocess.run(
-        [program, *options], input=script, capture_output=True, text=True, check=False
-    )
-    lines = ended.stdout.split("\n")
+
+@contextmanager
+def _running(program: str, script: str, output: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """Start the program, and kill it when the block ends, by Ctrl-C too."""
+    source = output.with_suffix(".sing")
+    source.write_text(script, encoding="ascii")
+    with source.open("rb") as given, output.open("wb") as printed:
+        process = subprocess.Popen(
+            [program, *_OPTIONS], stdin=given, stdout=printed, stderr=subprocess.STDOUT
+        )
+    try:
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def _ideals(output: Path, status: int, like: Polynomial, purpose: str) -> list[list[Polynomial]]:
+    """Read what the script has printed."""
+    lines = output.read_text(encoding="utf-8", errors="replace").splitlines()
     faults = [line for line in lines if line.strip().startswith("?") or "overflow" in line.lower()]
-    if faults or ended.returncode or "done" not in lines:
-        cause = (faults or [ended.stderr.strip()[-200:] or f"exit status {ended.returncode}"])[0]
-        raise AlgkronError(f"Singular failed on {purpose}: {cause.strip(' ?')}")
+    if faults or status or "done" not in lines:
+        cause = faults[0].strip(" ?") if faults else f"exit status {status}"
+        raise AlgkronError(f"Singular failed on {purpose}: {cause}")
     found: list[list[Polynomial]] = [[]]
     for line in lines[: lines.index("done")]:
         if line == "end":
             found.append([])
         elif line and not line.startswith("//"):
-            found[-1].append(fmpz_mpoly(line, context))
+            found[-1].append(type(like)(line, like.context()))
     return found[:-1]
 
 
-def components(call: str, generators: Sequence[Polynomial], purpose: str) -> list[list[Polynomial]]:
-    """Return the ideals that a call of Singular's library lists, which cover the variety of I.
-
-    The library works in rings of its own, where large exponents wrap around in silence. So the
-    answer is checked in our ring, and fully if Bézout's bound allows such exponents.
-    """
+def race(
+    calls: Sequence[str], generators: Sequence[Polynomial], purpose: str
+) -> list[list[Polynomial]]:
+    """Return the ideals that the quickest of some calls lists, which cover the variety of I."""
+    if (program := command()) is None:
+        raise MissingExtraError(f"{purpose} of this ideal needs the program Singular. {INSTALL}")
     if max(max(f.degrees()) for f in generators) > SINGULAR_EXPONENT:
         raise TooLargeError(
             f"too large: for {purpose}, Singular takes exponents up to {SINGULAR_EXPONENT:,}"
         )
-    degrees = sorted((int(f.total_degree()) for f in generators), reverse=True)
-    thorough = prod(degrees[: generators[0].context().nvars()]) > SINGULAR_EXPONENT
-    return run(_COMPONENTS.format(call=call, thorough=int(thorough)), generators, purpose)
+    waiting = list(calls)
+    runners: dict[subprocess.Popen[bytes], Path] = {}
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        while True:
+            if waiting:
+                output = Path(folder, f"{len(waiting)}.out")
+                script = _script(waiting.pop(0), generators)
+                runners[stack.enter_context(_running(program, script, output))] = output
+            progress.report(f"Singular is working on {purpose}")
+            for process in _ended(list(runners)):
+                try:
+                    return _ideals(runners.pop(process), process.returncode, generators[0], purpose)
+                except AlgkronError:
+                    if not waiting and not runners:
+                        raise
+
+
+def _ended(processes: list[subprocess.Popen[bytes]]) -> list[subprocess.Popen[bytes]]:
+    """Wait a moment for some of the processes to end, and return those."""
+    for _ in range(round(_HEAD_START / _GLANCE)):
+        with suppress(subprocess.TimeoutExpired):
+            processes[0].wait(_GLANCE)
+        if ended := [process for process in processes if process.poll() is not None]:
+            return ended
+    return []
+
+
+def _prime_calls(generators: Sequence[Polynomial]) -> list[str]:
+    """Characteristic sets need factorisations that Singular has in full only over ℚ."""
+    if rings.modulus_of(generators[0]) is None:
+        return ["minAssGTZ(I)", "minAssChar(I)", "minAssChar(I, 0)"]
+    return ["minAssGTZ(I)", 'minAssGTZ(I, "GTZ")']
+
+
+def radical(generators: Sequence[Polynomial]) -> list[Polynomial]:
+    """Return generators of the radical of a proper ideal."""
+    by_primes = [f"met({call})" for call in reversed(_prime_calls(generators)[:2])]
+    return race(["list(radical(I))", *by_primes], generators, "the radical")[0]
+
+
+def minimal_primes(generators: Sequence[Polynomial]) -> list[list[Polynomial]]:
+    """Return generators of each minimal prime."""
+    return race(_prime_calls(generators), generators, "the list of minimal primes")
+
+
+def primary_components(
+    generators: Sequence[Polynomial],
+) -> list[tuple[list[Polynomial], list[Polynomial]]]:
+    """Return generators of each primary component, and of its radical."""
+    calls = ["primdecGTZ(I)", "primdecSY(I, 1)", "primdecSY(I, 3)"]
+    if rings.modulus_of(generators[0]) is not None:
+        calls.remove("primdecSY(I, 1)")  # It uses characteristic sets.
+    found = race([f"flat({call})" for call in calls], generators, "a primary decomposition")
+    return list(zip(found[::2], found[1::2]))

@@ -25,7 +25,7 @@ Terms = tuple[tuple[int, Monomial], ...]
 class Ordering(NamedTuple):
     """A term order: "lex" or "grevlex" on the `variables` in this order, by default their own.
 
-    Any rows of `weights` come before it, and the last is the positive degree that grevlex uses.
+    Any rows of `weights` come before it. For grevlex, the last is the positive degree that it uses.
     """
 
     name: str
@@ -101,20 +101,25 @@ def exponent_bound(degree: int) -> int:
     return min(max(SINGULAR_EXPONENT, 64 * degree, degree * degree), 2**31 - 1)
 
 
-def _ring(names: Sequence[str], language: str, ordering: Ordering, degree: int) -> str:
+def _ring(
+    names: Sequence[str], language: str, ordering: Ordering, degree: int, modulus: int | None
+) -> str:
     order = ordering.variables or range(len(names))
     listed = ", ".join(names[j] for j in order)
-    *rows, last = [", ".join(str(row[j]) for j in order) for row in ordering.weights] or [""]
+    rows = [", ".join(str(row[j]) for j in order) for row in ordering.weights]
+    degrees = rows.pop() if rows and ordering.name == "grevlex" else ""
     if language == "singular":
-        weighted = "".join(f"a({row}), " for row in rows) + f"wp({last})"
-        blocks = [weighted if last else "lp" if ordering.name == "lex" else "dp"]
+        tie = f"wp({degrees})" if degrees else "lp" if ordering.name == "lex" else "dp"
+        blocks = [*(f"a({row})" for row in rows), tie]
         if exponent_bound(degree) > SINGULAR_EXPONENT:
             blocks.append(f"L({exponent_bound(degree)})")
-        named = f"({', '.join(blocks)})" if last or len(blocks) > 1 else blocks[0]
-        return f"ring R = 0, ({listed}), {named};"
-    weighted = "".join(f"Weights => {{{row}}}, " for row in rows) + f"GRevLex => {{{last}}}"
-    named = f"{{{weighted}}}" if last else "Lex" if ordering.name == "lex" else ""
-    return f"R = QQ[{listed}, MonomialOrder => {named}];" if named else f"R = QQ[{listed}];"
+        named = f"({', '.join(blocks)})" if degrees or len(blocks) > 1 else blocks[0]
+        return f"ring R = {modulus or 0}, ({listed}), {named};"
+    tie = f"GRevLex => {{{degrees}}}" if degrees else "Lex" if ordering.name == "lex" else ""
+    weighted = "".join(f"Weights => {{{row}}}, " for row in rows)
+    named = f"{{{weighted}{tie}}}" if ordering.weights else tie
+    field = "QQ" if modulus is None else f"ZZ/{modulus}"
+    return f"R = {field}[{listed}{f', MonomialOrder => {named}' if named else ''}];"
 
 
 def _wrapped(line: str) -> str:
@@ -142,13 +147,14 @@ def ideal(
     format: str,
     degree: int,
     ordering: Ordering | None = None,
+    modulus: int | None = None,
 ) -> Iterator[str]:
     """Yield the text of an ideal of this `degree`. The programs call it I, in the ring R."""
     language = format.lower() if isinstance(format, str) else format
     if language in ("macaulay2", "singular"):
         names, remarks = _program_names(names, language)
         head, between = (
-            remarks + _ring(names, language, ordering or Ordering("grevlex"), degree),
+            remarks + _ring(names, language, ordering or Ordering("grevlex"), degree, modulus),
             ",\n  ",
         )
         head += "\nI = ideal(\n  " if language == "macaulay2" else "\nideal I =\n  "

@@ -199,7 +199,7 @@ def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
             found := _by_tropicalisation(model, count or _by_witnesses(model, rng, value))
         ):
             return found
-    with suppress(TooLargeError), limits.set_to(symbolic=limits.get("symbolic") // 4):
+    with suppress(TooLargeError), limits.set_to(groebner=limits.get("groebner") // 400):
         return _recomputed(model, Elimination())
     count = count or _by_witnesses(model, rng, value)
     if count and count.value == value:

@@ -31,6 +31,7 @@ _QUICK = 8  # the highest degree of a quick search
 _PRUNED = 60  # the most generators of an affine ideal that are tested for redundancy
 _BUDGET = 20 * 10**6  # of the search for a complete ideal
 _QUICK_STATES = 300
+_SHARE = 200  # Pruning may take one part in so many of the limit on Gröbner bases.
 
 
 def implicitize(
@@ -119,14 +120,13 @@ def _ideal(
 def _generate(generators: list[Polynomial], others: list[Polynomial]) -> bool:
     """Tell whether `others` are known to lie in the ideal of `generators`."""
     with suppress(TooLargeError):
-        basis = groebner.basis(generators, alone=True)
-        return all(groebner.remainder(f, basis).is_zero() for f in others)
+        return groebner.holds(groebner.basis(generators), others)
     return False
 
 
 def _irredundant(polynomials: list[Polynomial]) -> list[Polynomial]:
     """Drop the generators that setting a coordinate to 1 has made redundant."""
-    with limits.set_to(symbolic=limits.get("symbolic") // max(len(polynomials), 1)):
+    with limits.set_to(groebner=limits.get("groebner") // _SHARE // max(len(polynomials), 1)):
         for f in sorted(polynomials, key=lambda f: (f.total_degree(), len(f)), reverse=True):
             if _generate(others := [g for g in polynomials if g is not f], [f]):
                 polynomials = others

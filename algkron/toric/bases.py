@@ -1,7 +1,7 @@
 """The bases of a toric ideal."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from algkron import limits
 from algkron.base.aliases import Matrix, Rows, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs, lattices
-from algkron.ideals import Ideal
+from algkron.ideals import GroebnerBasis, Ideal
+from algkron.ideals.ideal import reduced_basis
 from algkron.observations.discrete import flat_counts, observe
 from algkron.tables.aliases import TableLike
 from algkron.toric import elementary, graver, markov, sides, structure
@@ -127,26 +128,37 @@ def toric_ideal(x: Source | None = None, *, lattice: Matrix | None = None) -> Id
     )
 
 
-@limits.within_memory()
+@overload
+def groebner_basis(x: Ideal, order: str | Rows = "grevlex") -> GroebnerBasis: ...
+@overload
 def groebner_basis(
     x: Source | None = None,
     order: str | Rows = "grevlex",
     *,
     lattice: Matrix | None = None,
     fiber: TableLike | Vector | None = None,
-) -> Basis:
-    """Return the reduced Gröbner basis; each move's positive part is its leading term.
+) -> Basis: ...
+@limits.within_memory()
+def groebner_basis(
+    x: Ideal | Source | None = None,
+    order: str | Rows = "grevlex",
+    *,
+    lattice: Matrix | None = None,
+    fiber: TableLike | Vector | None = None,
+) -> GroebnerBasis | Basis:
+    """Return the reduced Gröbner basis of an ideal, or of a toric model as moves.
 
     Parameters
     ----------
-    x : Model, str, matrix or path, optional
-        A toric model or its text, an integer matrix taken exactly as given (no row of ones is
-        added), or the path of a 4ti2 file.
+    x : Ideal, Model, str, matrix or path, optional
+        An ideal. Or a toric model or its text, an integer matrix taken exactly as given (no row of
+        ones is added), or the path of a 4ti2 file.
     order : str, list or matrix
         "lex" or "grevlex", with the first coordinate largest, or a row of weights, or several
-        rows, or "4ti2" for a project's .cost file and else no weights. Weights break ties as
-        4ti2 does: by the degree along any rays of weight zero, and then in reverse lexicographic
-        order with the first bounded coordinate smallest.
+        rows. An ideal also takes "grlex", and grevlex breaks the ties of its weights. For moves,
+        "4ti2" means a project's .cost file and else no weights, and ties are broken as 4ti2 does:
+        by the degree along any rays of weight zero, and then in reverse lexicographic order with
+        the first bounded coordinate smallest.
     lattice : matrix, optional
         Instead of `x`, integer rows that generate the lattice, saturated or not.
     fiber : table or list, optional
@@ -154,14 +166,22 @@ def groebner_basis(
 
     Returns
     -------
-    Basis
-        The `moves` in order of degree, and how many there are of each in `degrees`.
+    GroebnerBasis or Basis
+        For an ideal, a sequence of SymPy expressions, the smallest leading monomial first.
+        Otherwise the `moves` in order of degree; each one's positive part is its leading term.
 
     Examples
     --------
+    >>> from algkron import ideal
+    >>> groebner_basis(ideal(["x^2 + y^2 - 1", "x*y - 1"]), "lex")
+    [y**4 - y**2 + 1, x + y**3 - y]
     >>> groebner_basis([[1, 2, 3]], order="lex").moves
     [(2, -1, 0), (1, 1, -1), (1, -2, 1), (0, 3, -2)]
     """
+    if isinstance(x, Ideal):
+        if lattice is not None or fiber is not None:
+            raise InputError("lattice= and fiber= are for the moves of a toric model, not an ideal")
+        return reduced_basis(x, order)
     problem, engine = read(x, lattice), Engine()
     point, reading = _point(problem, fiber)
     counted, cut = fibres = sides.fibres(problem, point)

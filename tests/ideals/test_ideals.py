@@ -13,10 +13,10 @@ import pytest
 import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from random_ideals import forced
 from support import needs, reference
 
 import algkron as ak
-from algkron import limits
 from algkron.errors import MissingExtraError
 from algkron.ideals import hilbert
 
@@ -45,23 +45,16 @@ def test_bases_and_eliminations_agree_with_sympy(generators):
     assert own.eliminate("z") == ideal(*(f for f in lexicographic if not f.has(X[2])))
 
 
-@needs("Singular")
-@settings(max_examples=15)
+@settings(max_examples=25)
 @given(GENERATORS, GENERATORS)
-def test_singular_gives_the_same(first, second):
-    def everything():
-        a, b = ideal(*first), ideal(*second)
-        results = a, a.intersect(b), a.saturate(b), a.eliminate(["z", "x"])
-        return [result.groebner_basis.texts() for result in results]
+def test_both_engines_give_the_same(first, second):
+    def everything(engine):
+        with forced(engine):
+            a, b = ideal(*first), ideal(*second)
+            results = a, a.intersect(b), a.saturate(b), a.quotient(b), a.eliminate(["z", "x"])
+            return [result.groebner_basis.texts() for result in results]
 
-    embedded = everything()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("algkron.ideals.engine.buchberger.Completion._add", refuse)
-        assert everything() == embedded
-
-
-def refuse(*_):
-    raise ak.TooLargeError("too large")
+    assert everything("plain") == everything("compiled")
 
 
 @given(st.lists(MONOMIALS.filter(any), max_size=5))
@@ -143,9 +136,7 @@ def test_names_and_exponents_survive_singular():
 def test_without_singular(monkeypatch):
     monkeypatch.setattr("algkron.ideals.singular.command", lambda: None)
     with pytest.raises(MissingExtraError, match="apt install singular"):
-        ideal(X[0] ** 2, X[1]).minimal_primes()
-    with limits.set_to(symbolic=10), pytest.raises(ak.TooLargeError, match="install singular"):
-        from_case(CASES[0]).groebner_basis  # noqa: B018
+        ideal(X[0] ** 2, X[0] * X[1]).minimal_primes()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it looks at /proc")
@@ -157,7 +148,7 @@ def test_ctrl_c_ends_the_subprocess(tmp_path):
     program.chmod(0o755)
     script = (
         "import signal, algkron; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "algkron.ideal(['x^2', 'y']).radical()"
+        "algkron.ideal(['x^2', 'x*y']).radical()"
     )
     environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     parent = subprocess.Popen(

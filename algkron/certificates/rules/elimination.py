@@ -12,6 +12,6 @@ class Elimination(CountBounds, by="elimination"):
     """The model itself is all the evidence."""
 
     def bounds(self, model: Model, quantity: str) -> tuple[int, int]:
-        basis = groebner.basis(rings.tidy(images.image(model)), alone=True)
-        degree = sum(hilbert.series(list(map(rings.lead, basis)), model.size).numerator)
+        basis = groebner.basis(rings.tidy(images.image(model)))
+        degree = sum(hilbert.series(basis.leads, model.size).numerator)
         return degree, degree
