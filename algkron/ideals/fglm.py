@@ -6,17 +6,17 @@ leading monomial, and the dependence is its polynomial. Several are tested by on
 
 import heapq
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
 from algkron import progress
+from algkron.exact.dependence import Vector
 from algkron.ideals import rings
 from algkron.ideals.orders import TermOrder
 from algkron.ideals.quotients import (
     FIRST_BATCH,
     Multiplication,
     Quotient,
-    Vector,
     has_divisors_in,
     times_variable,
 )
@@ -85,12 +85,22 @@ def change_order(quotient: Quotient, order: TermOrder, first: int = 0) -> Basis:
             return Basis(polynomials, leads)
 
         monomials = [*standard, *batch]
-        relations = quotient.relations([vector(monomial) for monomial in monomials])
-        for monomial, relation in zip(batch, relations[len(standard) :]):
-            if relation is None:
-                standard.append(monomial)
-            elif has_divisors_in(monomial, set(standard)):
-                f = ring.from_dict({m: int(c) for m, c in zip(monomials, relation)})
-                polynomials.append(rings.normalised(f, int(relation[-1])))
-                leads.append(monomial)
-        size = 4 * size if relations[-1] is None else max(size // 2, FIRST_BATCH)
+        independent, relations = quotient.dependence(
+            [vector(monomial) for monomial in monomials], partial(_minimal_dependent, monomials)
+        )
+        standard = [monomials[j] for j in independent]
+        for j, (*others, last) in relations.items():
+            f = ring.from_dict(dict(zip(standard, others)) | {monomials[j]: last})
+            polynomials.append(rings.normalised(f, last))
+            leads.append(monomials[j])
+        size = max(size // 2, FIRST_BATCH) if relations else 4 * size
+
+
+def _minimal_dependent(monomials: list[Exponents], independent: list[int]) -> list[int]:
+    """Return the positions of the leading monomials. Their multiples need no relation."""
+    standard = {monomials[j] for j in independent}
+    return [
+        j
+        for j, monomial in enumerate(monomials)
+        if monomial not in standard and has_divisors_in(monomial, standard)
+    ]

@@ -4,29 +4,22 @@ All of this is FLINT's exact linear algebra, over ℤ or a prime field.
 """
 
 from collections.abc import Container, Sequence
-from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
-from flint import fmpz, fmpz_mat, fmpz_poly, nmod, nmod_mat, nmod_poly
+from flint import fmpz, fmpz_mat, fmpz_poly, nmod_mat, nmod_poly
 
 from algkron import limits, progress
+from algkron.exact import dependence
+from algkron.exact.dependence import Choice, Dependence, Scalar, Vector, common_denominator
 from algkron.ideals import hilbert, orders, rings
 from algkron.ideals.engine import choice
 from algkron.ideals.orders import TermOrder
 from algkron.ideals.rings import Basis, Exponents, Polynomial
 
-Scalar: TypeAlias = fmpz | nmod | int
 Univariate: TypeAlias = fmpz_poly | nmod_poly
 
 FIRST_BATCH = 8
 """How many vectors are tested for dependence together, at first."""
-
-
-class Vector(NamedTuple):
-    """Coordinates with a common denominator, which is 1 over a prime field."""
-
-    entries: list[Scalar]
-    denominator: fmpz
 
 
 def length(leads: Sequence[Exponents], count: int) -> int | None:
@@ -107,40 +100,17 @@ class Quotient:
 
     def combination(self, factors: Sequence[Scalar], vectors: Sequence[Vector]) -> Polynomial:
         """Return a multiple of a linear combination, as a polynomial."""
-        common = _lcm(vectors)
+        common = common_denominator(vectors)
         scaled = [c * (common // vector.denominator) for c, vector in zip(factors, vectors)]
         entries = self.matrix([scaled]) * self.matrix([vector.entries for vector in vectors])
         return self.ring.from_dict(dict(zip(self.standard, map(int, entries.entries()))))
 
-    def relations(self, vectors: Sequence[Vector]) -> list[list[Scalar] | None]:
-        """Say for each vector how it depends on those before it, or None if it does not.
-
-        A relation has a coefficient for each vector up to this one, which is zero for the others
-        that are dependent.
-        """
-        words = 1 + max(vector.denominator.bit_length() for vector in vectors) // 64
-        self.budget.spend(self.size * len(vectors) ** 2 * words // 1000)
-        matrix = self.matrix([vector.entries for vector in vectors]).transpose()
-        echelon, *scale, rank = matrix.rref()  # Only over ℤ is there a scale.
-        pivots: list[int] = []
-        found: list[list[Scalar] | None] = []
-        for j, vector in enumerate(vectors):
-            if len(pivots) < rank and echelon[len(pivots), j] != 0:
-                pivots.append(j)
-                found.append(None)
-                continue
-            relation: list[Scalar] = [0] * j + [prod(scale) * vector.denominator]
-            for row, pivot in enumerate(pivots):
-                relation[pivot] = -echelon[row, j] * vectors[pivot].denominator
-            found.append(relation)
-        return found
-
-
-def _lcm(vectors: Sequence[Vector]) -> fmpz:
-    common = fmpz(1)
-    for vector in vectors:
-        common = common.lcm(vector.denominator)
-    return common
+    def dependence(self, vectors: Sequence[Vector], choose: Choice) -> Dependence:
+        """Find which vectors depend on those before them, and the relations of the chosen ones."""
+        if self.modulus is None:
+            return dependence.over_rationals(vectors, choose, self.budget)
+        self.budget.spend(self.size * len(vectors) ** 2 // 3000)
+        return dependence.modulo_prime(vectors, choose, self.modulus)
 
 
 def _in_lowest_terms(entries: list[Scalar], denominator: fmpz) -> Vector:
@@ -172,7 +142,7 @@ class Multiplication:
                 self._others.append(place)
                 products.append(product)
         images = quotient.vectors(products)
-        self._denominator = _lcm(images)
+        self._denominator = common_denominator(images)
         rows = [[self._denominator // v.denominator * c for c in v.entries] for v in images]
         self._dense = quotient.matrix(rows or [[0] * quotient.size])
 
@@ -208,15 +178,18 @@ class Element:
         self.quotient = quotient
         self.times = Multiplication(quotient, polynomial)
         self._powers = [quotient.one]
-        relation = None
+        relations: dict[int, list[int]] = {}
         batch = FIRST_BATCH
-        while relation is None:
+        while not relations:
             while len(self._powers) < min(batch, quotient.size + 1):
                 progress.report(f"minimal polynomial: {len(self._powers):,} powers")
                 self._powers.append(self.times(self._powers[-1]))
-            relation = next(filter(None, quotient.relations(self._powers)), None)
-            batch *= 4
-        self.minimal = quotient.univariate(relation)
+            relations = quotient.dependence(self._powers, self._first_dependent).relations
+            batch *= 2
+        self.minimal = quotient.univariate(*relations.values())
+
+    def _first_dependent(self, independent: list[int]) -> list[int]:
+        return sorted(set(range(len(self._powers))).difference(independent))[:1]
 
     def at(self, f: Univariate) -> Polynomial:
         """Return a multiple of f(element) in standard monomials, for a divisor f of `minimal`."""

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from flint import acb, acb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from algkron import progress
+from algkron.exact.dependence import Vector
 from algkron.exact.precision import rounded, working_precision
 from algkron.ideals.finite import Orbit
-from algkron.ideals.quotients import Element, Vector
+from algkron.ideals.quotients import Element
 
 
 class Representation(NamedTuple):

@@ -14,13 +14,12 @@ import numpy as np
 from flint import fmpz
 
 from algkron.base.cores import cores, share
+from algkron.exact.reconstruction import MARGIN, nearest_to_zero, small_denominator
 from algkron.ideals.engine.kernel import radix
 from algkron.ideals.engine.kernel.division import Rows
 
 _WINDOW = 2**21  # numbers that one list of primes is sieved from; it holds about 108,000
-_MARGIN = 24  # bits by which a reconstructed number is shorter than chance would make it
 _PROBES = 3  # random sums for each row
-_LEADING_BITS = 960  # that Lehmer's algorithm looks at
 _BYTES = 3  # in a digit of an integer that comes from Python
 _CACHED_DIGITS = 2**19  # that one thread works on at a time
 
@@ -149,37 +148,6 @@ def product(numbers: np.ndarray) -> fmpz:
     return product(numbers[: len(numbers) // 2]) * product(numbers[len(numbers) // 2 :])
 
 
-def _small_denominator(residue: fmpz, modulus: fmpz, longest: int) -> fmpz | None:
-    """Return the d, of at most `longest` bits, of a fraction n/d ≡ residue with |n|·d ≪ modulus.
-
-    Such a fraction shows as a large quotient in Euclid's algorithm. The quotients are found from
-    the leading bits, as in Lehmer's algorithm.
-    """
-    larger, smaller = modulus, residue % modulus
-    before, cofactor = fmpz(0), fmpz(1)
-    while larger.bit_length() - smaller.bit_length() < _MARGIN:
-        if not smaller or cofactor.bit_length() > longest:
-            return None
-        shift = max(larger.bit_length() - min(_LEADING_BITS, 2 * longest + 8 * _MARGIN), 0)
-        x, y = int(larger >> shift), int(smaller >> shift)
-        reliable = 1 << (x.bit_length() // 2 + 2 * _MARGIN) if shift else 1
-        a, b, c, d = 1, 0, 0, 1
-        while y >= reliable and (quotient := x // y).bit_length() < _MARGIN - 1:
-            x, y = y, x - quotient * y
-            a, b, c, d = c, d, a - quotient * c, b - quotient * d
-        if b == 0:  # The very first quotient is nearly large enough.
-            break
-        larger, smaller = a * larger + b * smaller, c * larger + d * smaller
-        before, cofactor = a * before + b * cofactor, c * before + d * cofactor
-        if smaller < 0:
-            smaller, cofactor = -smaller, -cofactor
-        if larger < 0:
-            larger, before = -larger, -before
-        if larger < smaller:
-            larger, smaller, before, cofactor = smaller, larger, cofactor, before
-    return abs(cofactor)
-
-
 class Lifted(NamedTuple):
     """A denominator for each row, and the `numerators` of all the entries, with their `bits`."""
 
@@ -197,16 +165,16 @@ class Lifter:
     def _denominator(self, residue: fmpz, modulus: fmpz, known: fmpz) -> fmpz | None:
         """Return the least multiple of `known` that makes a residue small."""
         residue = residue * known % modulus
-        if min(residue, modulus - residue).bit_length() + _MARGIN < modulus.bit_length():
+        if nearest_to_zero(residue, modulus).bit_length() + MARGIN < modulus.bit_length():
             return known
         guess = self._hint // self._hint.gcd(known)
         everything = modulus.bit_length()
         for start, longest in ((guess, everything // 16), (1, everything), (guess, everything)):
-            if rest := _small_denominator(residue * start, modulus, longest):
+            if rest := small_denominator(residue * start, modulus, longest):
                 found = start * rest
-                numerator = (residue * found + modulus // 2) % modulus - modulus // 2
+                numerator = nearest_to_zero(residue * found, modulus)
                 found = known * found // found.gcd(numerator)
-                if found.bit_length() + _MARGIN < everything:
+                if found.bit_length() + MARGIN < everything:
                     if self._hint % found:
                         self._hint = found if start == 1 else self._hint.lcm(found)
                     return found
@@ -241,10 +209,10 @@ class Lifter:
         bits = numerators.bit_lengths()
 
         # A sum may lose a small factor of the denominator by chance. An entry then shows it.
-        while len(long := np.flatnonzero(bits + _MARGIN // 2 > modulus.bit_length())):
+        while len(long := np.flatnonzero(bits + MARGIN // 2 > modulus.bit_length())):
             failed, firsts = np.unique(owners[long], return_index=True)
             for row, entry in zip(failed.tolist(), numerators.numbers(long[firsts])):
-                factor = _small_denominator(fmpz(entry), modulus, modulus.bit_length())
+                factor = small_denominator(fmpz(entry), modulus, modulus.bit_length())
                 if factor is None or factor == 1:
                     return None
                 denominators[row] *= factor

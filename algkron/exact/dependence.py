@@ -1,0 +1,169 @@
+"""Linear relations among vectors whose entries may be far longer than the relations are.
+
+Over ℚ, FLINT's own elimination takes its time from the entries, and ignores Ctrl-C meanwhile. Here
+primes are added until the relations can be reconstructed, and each is then checked exactly.
+"""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from flint import fmpz, fmpz_mat, nmod, nmod_mat
+
+from algkron import progress
+from algkron.base.budget import Budget
+from algkron.exact.modular import random_prime
+from algkron.exact.reconstruction import nearest_to_zero, small_denominator
+
+Scalar: TypeAlias = fmpz | nmod | int
+
+_PRIME_BITS = 60
+
+
+class Vector(NamedTuple):
+    """Coordinates with a common denominator, which is 1 over a prime field."""
+
+    entries: list[Scalar]
+    denominator: fmpz
+
+
+class Dependence(NamedTuple):
+    """The positions of the `independent` vectors, and `relations` for some of the others.
+
+    A relation has a coefficient for each independent vector before the one that it is about, and
+    last a nonzero one for that vector.
+    """
+
+    independent: list[int]
+    relations: dict[int, list[int]]
+
+
+Choice: TypeAlias = Callable[[list[int]], list[int]]
+"""Given the positions of the independent vectors, it says which others need a relation."""
+
+
+def common_denominator(vectors: Sequence[Vector]) -> fmpz:
+    """Return the least one."""
+    common = fmpz(1)
+    for vector in vectors:
+        common = common.lcm(vector.denominator)
+    return common
+
+
+def _pivots(echelon: nmod_mat, rank: int) -> list[int]:
+    pivots: list[int] = []
+    for column in range(echelon.ncols()):
+        if len(pivots) < rank and echelon[len(pivots), column] != 0:
+            pivots.append(column)
+    return pivots
+
+
+def _relation(column: Sequence[Scalar], last: Scalar, pivots: list[int], own: int) -> list[int]:
+    return [*(-int(c) for c, pivot in zip(column, pivots) if pivot < own), int(last)]
+
+
+def modulo_prime(vectors: Sequence[Vector], choose: Choice, prime: int) -> Dependence:
+    """Find which vectors over a prime field depend on those before them, and how."""
+    echelon, rank = nmod_mat([vector.entries for vector in vectors], prime).transpose().rref()
+    pivots = _pivots(echelon, rank)
+    relations = {
+        j: [c % prime for c in _relation([echelon[i, j] for i in range(rank)], 1, pivots, j)]
+        for j in choose(pivots)
+    }
+    return Dependence(pivots, relations)
+
+
+def over_rationals(vectors: Sequence[Vector], choose: Choice, budget: Budget) -> Dependence:
+    """Do the same over ℚ. Independence modulo one prime proves it over ℚ."""
+    rng = random.Random(0)
+    matrix = fmpz_mat([vector.entries for vector in vectors]).transpose()
+    words = sum(1 + vector.denominator.bit_length() // 64 for vector in vectors)
+    cost = 50 + matrix.nrows() * (words + 40 * len(vectors) + len(vectors) ** 2 // 3) // 1000
+    while True:
+        budget.spend(cost)
+        pivots = _pivots(*nmod_mat(matrix, random_prime(rng, _PRIME_BITS)).rref())
+        wanted = choose(pivots)
+        if not wanted:
+            return Dependence(pivots, {})
+        relations = _lifted(vectors, pivots, wanted, rng, lambda: budget.spend(cost))
+        if relations is not None:
+            return Dependence(pivots, relations)
+
+
+def _lifted(
+    vectors: Sequence[Vector],
+    pivots: list[int],
+    wanted: list[int],
+    rng: random.Random,
+    pay: Callable[[], None],
+) -> dict[int, list[int]] | None:
+    """Return checked relations, or None if another prime gives other pivots."""
+    used = sorted([*(j for j in pivots if j < max(wanted)), *wanted])
+    pivots = [j for j in pivots if j < max(wanted)]
+    matrix = fmpz_mat([vectors[j].entries for j in used]).transpose()
+    places = [used.index(j) for j in wanted]
+    images: dict[int, list[list[int]]] = {}
+    next_attempt = 2
+    while True:
+        progress.report(f"lifting {len(wanted):,} linear relations from {len(images):,} primes")
+        pay()
+        prime = random_prime(rng, _PRIME_BITS)
+        scales = {j: int(vectors[j].denominator % prime) for j in used}
+        if not all(scales.values()):
+            continue
+        echelon, rank = nmod_mat(matrix, prime).rref()
+        if [used[k] for k in _pivots(echelon, rank)] != pivots:
+            return None
+        inverses = [pow(scales[j], -1, prime) for j in wanted]
+        images[prime] = [
+            [int(echelon[i, place]) * scales[j] * inverse % prime for i, j in enumerate(pivots)]
+            for place, inverse in zip(places, inverses)
+        ]
+        if len(images) >= next_attempt:
+            next_attempt += 1 + next_attempt // 4
+            relations = _reconstructed(images, pivots, wanted)
+            if relations and all(_holds(vectors, pivots, j, relations[j]) for j in wanted):
+                return relations
+
+
+def _joined(images: Sequence[tuple[int, list[int]]]) -> tuple[list[fmpz], fmpz]:
+    """Return numbers with the given residues, and the product of the primes."""
+    if len(images) == 1:
+        ((prime, residues),) = images
+        return list(map(fmpz, residues)), fmpz(prime)
+    left, first = _joined(images[: len(images) // 2])
+    right, second = _joined(images[len(images) // 2 :])
+    inverse = pow(first, -1, second)
+    return [a + (b - a) * inverse % second * first for a, b in zip(left, right)], first * second
+
+
+def _reconstructed(
+    images: dict[int, list[list[int]]], pivots: list[int], wanted: list[int]
+) -> dict[int, list[int]] | None:
+    # The sums fail at little cost while the primes are too few.
+    sums, modulus = _joined([(prime, list(map(sum, rows))) for prime, rows in images.items()])
+    hints: list[fmpz] = []
+    for total in sums:
+        hints.append(small_denominator(total, modulus, modulus.bit_length()))
+        if hints[-1] is None:
+            return None
+    relations = {}
+    for k, (j, denominator) in enumerate(zip(wanted, hints)):
+        residues, _ = _joined([(prime, rows[k]) for prime, rows in images.items()])
+        for residue in residues:
+            factor = small_denominator(residue * denominator, modulus, modulus.bit_length())
+            if factor is None:
+                return None
+            denominator *= factor
+        numerators = [nearest_to_zero(residue * denominator, modulus) for residue in residues]
+        relations[j] = _relation(numerators, denominator, pivots, j)
+    return relations
+
+
+def _holds(vectors: Sequence[Vector], pivots: list[int], own: int, relation: list[int]) -> bool:
+    chosen = [vectors[j] for j in (*pivots[: len(relation) - 1], own)]
+    common = common_denominator(chosen)
+    total = fmpz_mat(1, len(chosen[0].entries))
+    for coefficient, vector in zip(relation, chosen):
+        total += fmpz_mat([vector.entries]) * (common // vector.denominator * coefficient)
+    return bool(total.is_zero())
