@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba import types
 from numba.core import caching, event, serialize
+from numba.extending import intrinsic
 
 from algkron import progress
 from algkron.base import files
@@ -131,3 +133,13 @@ def lean(function: Callable[..., Any]) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a lean function into its callers, so that its arrays need not be passed."""
     return compiled(function, _nrt=False, forceinline=True)
+
+
+@intrinsic
+def lowest(context: Any, word: Any) -> Any:
+    """Return the position of the lowest set bit of a nonzero word."""
+
+    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], target.get_constant(types.boolean, False))
+
+    return types.int64(types.uint64), generate

@@ -14,6 +14,7 @@ from algkron.ideals.rings import Exponents, ring
 
 _T = ring(1).gen(0)  # Numerators are sparse, since degrees may be huge.
 _ZERO = 0 * _T
+_MOST_MIXED = 24  # generators that are no powers; with more, a mere bound is not worth its upkeep
 
 
 class Series(NamedTuple):
@@ -75,18 +76,23 @@ class Bound:
     with more variables, general forms are a regular sequence, and span no less than special ones.
     """
 
-    def __init__(self, goal: fmpz_mpoly, grading: Weights) -> None:
+    def __init__(self, goal: fmpz_mpoly, grading: Weights, is_exact: bool) -> None:
         self._grading = grading
+        self._is_exact = is_exact
         self._surplus: fmpz_mpoly | None = 1 - goal
         self._numerators: dict[bytes, fmpz_mpoly] = {}
 
     def add(self, degree: int, colon: np.ndarray) -> None:
         """Add a monomial m of some degree to the leading ideal M, given generators of M : m."""
-        if self._surplus is not None:
-            key = colon.tobytes()
-            if key not in self._numerators:
-                self._numerators[key] = numerator(colon, self._grading)
-            self._surplus -= _T**degree * self._numerators[key]
+        if self._surplus is None:
+            return
+        key = colon.tobytes()
+        if key not in self._numerators:
+            if not self._is_exact and ((colon > 0).sum(axis=1) > 1).sum() > _MOST_MIXED:
+                self._surplus = None
+                return
+            self._numerators[key] = numerator(colon, self._grading)
+        self._surplus -= _T**degree * self._numerators[key]
 
     def room(self, degree: int) -> int | None:
         """Return the bound, if there is one, once all the lower degrees are complete."""

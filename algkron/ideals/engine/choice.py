@@ -60,9 +60,10 @@ def _bound(
 ) -> hilbert.Bound | None:
     if 0 in grading:
         return None
-    if numerator is None:
-        numerator = hilbert.complete_intersection(rings.degree(f, grading) for f in generators)
-    return hilbert.Bound(numerator, grading)
+    if numerator is not None:
+        return hilbert.Bound(numerator, grading, is_exact=True)
+    degrees = (rings.degree(f, grading) for f in generators)
+    return hilbert.Bound(hilbert.complete_intersection(degrees), grading, is_exact=False)
 
 
 def complete(

@@ -4,17 +4,20 @@ All the S-pairs of the lowest degree are treated at once: their two halves are r
 matrix, with a row for each division that they can need. Its echelon form gives the new polynomials.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
-from algkron import progress
+from algkron import limits, progress
 from algkron.base.budget import Budget
+from algkron.base.cores import cores, share
 from algkron.base.lazy import Lazy
 from algkron.ideals import hilbert, rings
-from algkron.ideals.engine import macaulay
+from algkron.ideals.engine import macaulay, multigrading
 from algkron.ideals.engine.kernel.division import NO_PIVOT
-from algkron.ideals.engine.macaulay import Divisors, Macaulay
+from algkron.ideals.engine.macaulay import Macaulay
 from algkron.ideals.engine.pairs import Pairs
 from algkron.ideals.engine.prime_field import PrimeField
 from algkron.ideals.engine.rationals import Rationals
@@ -22,6 +25,8 @@ from algkron.ideals.engine.store import Store
 from algkron.ideals.orders import TermOrder, Weights
 from algkron.ideals.rings import Basis, Polynomial
 
+_SMALL_MATRIX = 150_000  # entries; with its table of monomials it stays in the cache
+_LARGE_MATRIX = 5_000_000
 _NONE = np.zeros(0, dtype=np.int64)
 
 
@@ -48,11 +53,7 @@ class Workshop:
         self.field.add([part.tolist() for part in parts])
         return self.store.add(monomials, descending, lengths)
 
-    def divisors(self, numbers: np.ndarray) -> Divisors:
-        """Prepare polynomials to divide by."""
-        return Divisors(numbers, macaulay.masks_of(self.store, numbers))
-
-    def matrix(self, numbers: np.ndarray, are_divisors: bool, divisors: Divisors) -> Macaulay:
+    def matrix(self, numbers: np.ndarray, are_divisors: bool, divisors: np.ndarray) -> Macaulay:
         """Return the matrix whose first rows are some polynomials as they stand."""
         multipliers = np.zeros((len(numbers), self.store.variables), dtype=np.int32)
         is_divisor = np.full(len(numbers), are_divisors)
@@ -72,10 +73,9 @@ class Workshop:
         numbers = self.store.add(matrix.monomials[is_used], places[new.columns], new.lengths)
         return numbers, new.sources
 
-    def interreduced(self, divisors: Divisors) -> Basis:
+    def interreduced(self, numbers: np.ndarray) -> Basis:
         """Return the reduced Gröbner basis, given a minimal one."""
-        numbers = divisors.numbers
-        matrix = self.matrix(numbers, True, divisors)
+        matrix = self.matrix(numbers, True, numbers)
         starts = matrix.starts[: len(numbers)]
         own = matrix.columns[: matrix.lengths[: len(numbers)].sum()]
         is_divisible = (matrix.pivots != NO_PIVOT)[own]
@@ -135,6 +135,8 @@ class Completion:
         self._grading = grading
         self._bound = bound
         self._pairs = Pairs(grading)
+        self._given = len(generators)
+        self._entries_per_pair = 1  # in the latest matrices
         numbers = self._workshop.add(generators)
         degrees = self._store.degrees(self._store.leads(numbers), grading)
         self._waiting = {int(d): numbers[degrees == d] for d in np.unique(degrees)}
@@ -144,9 +146,16 @@ class Completion:
         return min([*self._waiting, *([] if lowest is None else [lowest])], default=None)
 
     @property
-    def _divisors(self) -> Divisors:
+    def _divisors(self) -> np.ndarray:
+        """The basis, shortest first, since a short divisor brings few new monomials."""
         basis = self._pairs.basis
-        return Divisors(basis, self._pairs.masks[basis])
+        lengths = self._store.starts[basis + 1] - self._store.starts[basis]
+        return basis[np.argsort(lengths, kind="stable")]
+
+    @cached_property
+    def _labels(self) -> np.ndarray:
+        supports = map(self._store.exponents, range(self._given))
+        return multigrading.labels(supports, self._store.variables)
 
     def basis(self) -> Basis:
         """Return the reduced Gröbner basis."""
@@ -172,14 +181,57 @@ class Completion:
             f"Gröbner basis: {len(self._pairs.basis):,} polynomials, and {len(pairs):,} pairs of "
             f"degree {degree}"
         )
-        matrix, dividends = self._matrix(pairs, generators)
-        if most is not None and len(pairs):  # Neighbours tend to give the same remainder.
-            dividends = np.random.default_rng(0).permutation(dividends)
-        new, sources = self._workshop.echelon(matrix, dividends, most)
-        self._insert(new, degree)
-        return matrix.owners[sources]
+        needed = []
+        entries = 0
+        for matrix, dividends in self._matrices(degree, pairs, generators):
+            if most is not None and len(pairs):  # Neighbours tend to give the same remainder.
+                dividends = np.random.default_rng(0).permutation(dividends)
+            new, sources = self._workshop.echelon(matrix, dividends, most)
+            needed.append((new, matrix.owners[sources]))
+            entries += len(matrix.columns)
+            if most is not None and (most := most - len(new)) == 0:
+                break
+        self._entries_per_pair = 1 + entries // (len(pairs) + len(generators))
+        if most and self._bound is not None:
+            self._bound = None  # It was not met, so it says nothing about higher degrees.
+        new, sources = map(np.concatenate, zip(*needed))
+        self._insert(new[np.lexsort(self._store.sort_keys(self._store.leads(new)))[::-1]], degree)
+        return sources
 
-    def _matrix(self, pairs: np.ndarray, generators: np.ndarray) -> tuple[Macaulay, np.ndarray]:
+    def _matrices(
+        self, degree: int, pairs: np.ndarray, generators: np.ndarray
+    ) -> Iterator[tuple[Macaulay, np.ndarray]]:
+        """Yield matrices that share no column. A few are built at a time, each by one thread."""
+        divisors = self._divisors
+        size = _SMALL_MATRIX // self._entries_per_pair + 1
+        if len(pairs) < 2 * size or len(generators) or 0 in self._grading or degree >= 2**31:
+            yield self._matrix(pairs, generators, divisors, self._workshop.budget)
+            return
+        self._store.make_room(degree)  # No exponent is larger, so no thread has to widen them.
+
+        lcms = self._pairs.leads[pairs].max(axis=1)
+        parts = multigrading.parts(lcms.astype(np.uint64) @ self._labels, size)
+
+        def build(_: int, chosen: np.ndarray) -> list[tuple[tuple[Macaulay, np.ndarray], Budget]]:
+            budgets = {k: Budget() for k in chosen.tolist()}
+            with limits.set_to(matrix=largest):  # A thread does not see the caller's limits.
+                return [
+                    (self._matrix(pairs[parts[k]], _NONE, divisors, b), b)
+                    for k, b in budgets.items()
+                ]
+
+        largest = limits.get("matrix") // min(cores(), len(parts))
+        # The threads are more evenly loaded if each has several, as long as those are small.
+        each = min(max(_LARGE_MATRIX // (max(map(len, parts)) * self._entries_per_pair), 1), 8)
+        for first in range(0, len(parts), each * cores()):
+            chosen = np.arange(first, min(first + each * cores(), len(parts)))
+            for built, budget in chain.from_iterable(share(build, chosen, hand=1)):
+                self._workshop.budget.spend(budget.spent)
+                yield built
+
+    def _matrix(
+        self, pairs: np.ndarray, generators: np.ndarray, divisors: np.ndarray, budget: Budget
+    ) -> tuple[Macaulay, np.ndarray]:
         """Return the matrix, and its rows to divide. One half with each lcm divides the others."""
         leads = self._pairs.leads
         lcms = np.repeat(leads[pairs].max(axis=1, initial=0), 2, axis=0)
@@ -195,9 +247,7 @@ class Completion:
         owners = np.concatenate([halves[is_new], generators])
         multipliers = np.zeros((len(owners), self._store.variables), dtype=np.int32)
         multipliers[: is_new.sum()] = lcms[is_new] - leads[halves[is_new]]
-        matrix = macaulay.build(
-            self._store, owners, multipliers, is_divisor, self._divisors, self._workshop.budget
-        )
+        matrix = macaulay.build(self._store, owners, multipliers, is_divisor, divisors, budget)
         return matrix, np.flatnonzero(~is_divisor)
 
     def _insert(self, new: np.ndarray, degree: int) -> None:
@@ -209,11 +259,11 @@ class Completion:
         if len(new) and not leads[-1].any():  # The ideal holds 1.
             self._pairs, self._waiting = Pairs(self._grading), {}
             new, leads = new[-1:], leads[-1:]
-        for number, lead, mask in zip(new.tolist(), leads, macaulay.masks_of(self._store, new)):
+        for number, lead in zip(new.tolist(), leads):
             self._workshop.budget.spend(
                 30 + len(self._pairs.basis) // 30 + len(self._pairs) // 2000
             )
-            colon = self._pairs.add(number, lead, mask)
+            colon = self._pairs.add(number, lead)
             if self._bound is not None:
                 self._bound.add(degree, colon)
 
@@ -221,7 +271,7 @@ class Completion:
 def interreduced(basis: Sequence[Polynomial], order: TermOrder, budget: Budget) -> Basis:
     """Return the reduced Gröbner basis, given a minimal one."""
     workshop = Workshop(basis[0], order, budget)
-    return workshop.interreduced(workshop.divisors(workshop.add(basis)))
+    return workshop.interreduced(workshop.add(basis))
 
 
 def normal_forms(
@@ -240,9 +290,7 @@ def normal_forms(
     workshop = Workshop(tag, TermOrder(weights, order.tie), budget)
 
     numbers = workshop.add([*tagged, *(rings.moved(g, places, count + 1) for g in basis)])
-    matrix = workshop.matrix(
-        numbers[: len(tagged)], False, workshop.divisors(numbers[len(tagged) :])
-    )
+    matrix = workshop.matrix(numbers[: len(tagged)], False, numbers[len(tagged) :])
     rows, _ = workshop.echelon(matrix, np.arange(len(tagged)))
     found = []
     for k, row in enumerate(workshop.result(rows[::-1]).polynomials):

@@ -45,36 +45,24 @@ class NewRows(NamedTuple):
     sources: np.ndarray
 
 
-class Divisors(NamedTuple):
-    """The `numbers` of some polynomials, and the `masks` of their leading monomials."""
-
-    numbers: np.ndarray
-    masks: np.ndarray
-
-
-def masks_of(store: Store, numbers: np.ndarray) -> np.ndarray:
-    """Return the divisibility masks of some polynomials' leading monomials."""
-    masks = [
-        kernel.divisibility_mask(lead, store.bits, store.variables) for lead in store.leads(numbers)
-    ]
-    return np.array(masks, dtype=np.uint64)
-
-
 def build(
     store: Store,
     owners: np.ndarray,
     multipliers: np.ndarray,
     is_divisor: np.ndarray,
-    divisors: Divisors,
+    divisors: np.ndarray,
     budget: Budget,
 ) -> Macaulay:
-    """Return the matrix whose first rows are the `owners` times these rows of exponents."""
+    """Return the matrix whose first rows are the `owners` times these rows of exponents.
+
+    Its other rows are multiples of the `divisors`.
+    """
     store.make_room(int(multipliers.max(initial=0)))
     while (own := _preprocessed(store, owners, multipliers, is_divisor, divisors, budget)) is None:
-        store.make_room(2 ** (store.bits - 1))
+        store.make_room(store.capacity)
 
     height, width = own.counts[ROWS], own.counts[MONOMIALS]
-    descending = np.lexsort(store.sort_keys(own.monomials[:width]))[::-1]
+    descending = store.descending(own.monomials[:width])
     places = np.empty(width, dtype=np.int32)
     places[descending] = np.arange(width, dtype=np.int32)
     columns = own.columns[: own.starts[height]]
@@ -85,7 +73,7 @@ def build(
         lengths=np.diff(own.starts[: height + 1]),
         offsets=store.starts[own.owners[:height]],
         columns=columns,
-        monomials=own.monomials[descending],
+        monomials=own.monomials.take(descending, axis=0),
         pivots=own.pivots[descending],
     )
 
@@ -95,7 +83,7 @@ def _preprocessed(
     owners: np.ndarray,
     multipliers: np.ndarray,
     is_divisor: np.ndarray,
-    divisors: Divisors,
+    divisors: np.ndarray,
     budget: Budget,
 ) -> Workspace | None:
     """Return the filled workspace, or None if an exponent outgrew its field."""
@@ -113,26 +101,30 @@ def _preprocessed(
         slots=none,
     )
     longest = int(np.diff(store.starts[: store.count + 1]).max())
+    masks = np.empty(len(divisors), dtype=np.uint64)
     status, paid = kernel.FULL, 0
     while status != kernel.DONE:
         if status == kernel.OVERFLOW:
             return None
         if status == kernel.FULL:
             own = _enlarged(own, longest)
-        status = kernel.preprocess(
-            own, store.supports, *divisors, store.guards, store.bits, store.variables
-        )
+        status = kernel.preprocess(own, store.supports, divisors, masks, store.guards, store.bits)
         entries = int(own.starts[own.counts[EXPANDED]])
         budget.spend(20 + (entries - paid) // _ENTRIES_PER_MICROSECOND)
         paid = entries
     return own
 
 
+def _roomier(size: int) -> int:
+    """Small arrays grow faster than `grown` would make them, since each pause has its cost."""
+    return size + min(size, 2**16)
+
+
 def _enlarged(own: Workspace, longest: int) -> Workspace:
     """Make room for more rows, and for the entries and monomials of the longest one."""
-    height = int(own.counts[ROWS]) + 1024
-    width = int(own.counts[MONOMIALS]) + longest + 2048
-    entries = int(own.starts[own.counts[EXPANDED]]) + longest + 2**16
+    height = _roomier(int(own.counts[ROWS]) + 256)
+    width = _roomier(int(own.counts[MONOMIALS]) + longest + 512)
+    entries = _roomier(int(own.starts[own.counts[EXPANDED]]) + longest + 4096)
     # While an array grows it exists twice. A column has its accumulators and its sort keys too.
     words = 2 * entries + (height + width) * (6 * own.monomials.shape[1] + 24)
     limits.require("matrix", words, "the words in one matrix of a Gröbner basis")

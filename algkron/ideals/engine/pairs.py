@@ -13,7 +13,7 @@ class Pairs:
     def __init__(self, grading: Weights) -> None:
         self.basis = np.zeros(0, dtype=np.int64)
         self.leads = np.zeros((0, len(grading)), dtype=np.int32)
-        self.masks = np.zeros(0, dtype=np.uint64)
+        self._lead_masks = np.zeros(0, dtype=np.uint64)
         self._grading = np.array(grading, dtype=np.int64)
         self._count = 0
         self._pairs = np.zeros((0, 2), dtype=np.int64)
@@ -23,16 +23,17 @@ class Pairs:
     def __len__(self) -> int:
         return self._count
 
-    def add(self, new: int, lead: np.ndarray, mask: np.uint64) -> np.ndarray:
+    def add(self, new: int, lead: np.ndarray) -> np.ndarray:
         """Add a polynomial whose leading monomial m is outside the ideal M of the others.
 
         Return the minimal generators of M : m.
         """
         self.leads = grown(self.leads, new + 1)
-        self.masks = grown(self.masks, new + 1)
+        self._lead_masks = grown(self._lead_masks, new + 1)
         self.leads[new] = lead
-        self.masks[new] = mask
-        kernel.drop_chained(new, self.leads, self.masks, self._pairs, self._masks[: self._count])
+        kernel.drop_chained(
+            new, self.leads, self._lead_masks, self._pairs, self._masks[: self._count]
+        )
 
         size = len(self.basis)
         is_multiple = np.empty(size, dtype=np.bool_)
@@ -57,7 +58,7 @@ class Pairs:
         self._pairs[added, 0] = partners
         self._pairs[added, 1] = new
         self._degrees[added] = (quotients + self.leads[new]) @ self._grading
-        self._masks[added] = self.masks[partners] | self.masks[new]
+        self._masks[added] = self._lead_masks[partners] | self._lead_masks[new]
 
     def _keep(self, kept: np.ndarray) -> None:
         self._pairs = self._pairs[: self._count][kept]

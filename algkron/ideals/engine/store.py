@@ -7,6 +7,7 @@ from algkron.errors import TooLargeError
 from algkron.ideals.engine.kernel.monomials import Supports
 from algkron.ideals.orders import TermOrder, Weights
 
+_FEW = 2000  # monomials, which are sorted by several keys as quickly as by one
 _WIDEST = 32  # bits for an exponent, with the guard
 
 
@@ -34,6 +35,11 @@ class Store:
         return np.uint64(sum(1 << position for position in range(self.bits - 1, 64, self.bits)))
 
     @property
+    def capacity(self) -> int:
+        """The least exponent that does not fit."""
+        return 1 << (self.bits - 1)
+
+    @property
     def _field(self) -> str:
         return f"<u{self.bits // 8}"
 
@@ -52,7 +58,7 @@ class Store:
         """Widen the fields until they hold an exponent."""
         if exponent >> (_WIDEST - 1):
             raise TooLargeError("too large: an exponent in a Gröbner basis is past 2^31")
-        while exponent >> (self.bits - 1):
+        while exponent >= self.capacity:
             exponents = self.unpacked(self._pool)
             self.bits *= 2
             self._pool = self.packed(exponents)
@@ -69,6 +75,32 @@ class Store:
         else:
             ties = self.packed(self.unpacked(monomials)[:, ::-1])
         return [*ties.T, *(self.degrees(monomials, row) for row in reversed(self.order.weights))]
+
+    def descending(self, monomials: np.ndarray) -> np.ndarray:
+        """Return the positions of distinct packed monomials, from the largest to the smallest."""
+        if len(monomials) > _FEW and (form := self._separating_form(monomials)) is not None:
+            return np.argsort(-self.degrees(monomials, form))
+        return np.lexsort(self.sort_keys(monomials))[::-1]
+
+    def _separating_form(self, monomials: np.ndarray) -> Weights | None:
+        """Return one row of weights that orders these monomials, if their degrees fit a word."""
+        columns = np.ascontiguousarray(self.unpacked(monomials).T)
+        tops = columns.max(axis=1).tolist()
+        form = [0] * self.variables
+        unit = 1  # more than the rules so far can change the form's value
+        is_lex = self.order.tie == "lex"
+        # Under revlex, the first exponent follows from the others and the last degree.
+        first = int(not is_lex and self.order.weights[-1][0] > 0)
+        for i in reversed(range(self.variables)) if is_lex else range(first, self.variables):
+            form[i] = unit if is_lex else -unit
+            unit *= tops[i] + 1
+        for row in reversed(self.order.weights):
+            degrees = self.degrees(monomials, row)
+            if spread := int(degrees.max() - degrees.min()):
+                form = [weight + unit * entry for weight, entry in zip(form, row)]
+                unit *= spread + 1
+        largest = sum(abs(weight) * (top + 1) for weight, top in zip(form, tops))
+        return tuple(form) if largest < 2**63 else None
 
     def add(self, monomials: np.ndarray, terms: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """Add polynomials whose terms point into `monomials`, and return their numbers."""

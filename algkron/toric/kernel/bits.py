@@ -24,16 +24,6 @@ def population(context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
 
 
-@intrinsic
-def lowest(context: Any, word: Any) -> Any:
-    """Return the position of the lowest set bit of a nonzero word."""
-
-    def generate(target: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], target.get_constant(types.boolean, False))
-
-    return types.int64(types.uint64), generate
-
-
 @inlined
 def bit(position: int) -> np.uint64:
     """Return the bit of a position within its word."""

@@ -9,9 +9,9 @@ the slices, 64 to a word. So few v are left to compare one by one.
 
 import numpy as np
 
-from algkron.base.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean, lowest
 from algkron.toric.kernel import trie
-from algkron.toric.kernel.bits import ONE, ZERO, bit, length, lowest
+from algkron.toric.kernel.bits import ONE, ZERO, bit, length
 from algkron.toric.kernel.store import THRESHOLDS, Basis, Quotients, Terms
 
 NONE = 2**40

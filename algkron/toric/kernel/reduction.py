@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from algkron.base.compiling import inlined, lean
+from algkron.base.compiling import inlined, lean, lowest
 from algkron.toric.kernel import trie
-from algkron.toric.kernel.bits import ONE, ZERO, bit, lowest
+from algkron.toric.kernel.bits import ONE, ZERO, bit
 from algkron.toric.kernel.store import COUNT, INPUT, NODES, THRESHOLDS, Basis, Terms, Work
 
 REDUNDANT, TOO_LARGE = 0, 2

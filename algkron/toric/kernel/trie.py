@@ -7,8 +7,8 @@ first child, and its first vector plus one. Children are adjacent and in column 
 
 import numpy as np
 
-from algkron.base.compiling import inlined, lean
-from algkron.toric.kernel.bits import ONE, ZERO, bit, lowest, population
+from algkron.base.compiling import inlined, lean, lowest
+from algkron.toric.kernel.bits import ONE, ZERO, bit, population
 
 
 @inlined

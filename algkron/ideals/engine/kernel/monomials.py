@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron.base.compiling import compiled, inlined, lean
+from algkron.base.compiling import compiled, inlined, lean, lowest
 from algkron.ideals.engine.kernel.division import NO_PIVOT
 
 DONE, PAUSED, FULL, OVERFLOW = range(4)
@@ -21,6 +21,7 @@ ROWS, EXPANDED, MONOMIALS, SEARCHED, HASHED = range(5)
 EMPTY = -1
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴/φ, whose multiples spread well
+_BLOCK = 64  # masks that are tested together, one for each bit of a word
 _STEPS = 20_000_000  # between chances for Ctrl-C
 
 
@@ -50,23 +51,22 @@ class Workspace(NamedTuple):
     slots: np.ndarray
 
 
-@lean
-def divisibility_mask(monomial: np.ndarray, bits: int, variables: int) -> np.uint64:
-    """Return a word whose bits each say that some exponent passes some threshold.
+@inlined
+def _mask(monomials: np.ndarray, row: int, guards: np.uint64, bits: int) -> np.uint64:
+    """Return a word whose bits each say that some exponent reaches some threshold.
 
     The mask of a divisor has no bit that the monomial's lacks.
     """
-    thresholds = min(max(64 // variables, 1), 32)
-    field = (_ONE << np.uint64(bits)) - _ONE
+    words = monomials.shape[1]
+    ones = guards >> np.uint64(bits - 1)
     mask = _ZERO
-    for w in range(len(monomial)):
-        word = monomial[w]
-        position = w * (64 // bits) * thresholds
-        while word != _ZERO:
-            passed = np.minimum(word & field, np.uint64(thresholds))
-            mask |= ((_ONE << passed) - _ONE) << np.uint64(position & 63)
-            word >>= np.uint64(bits)
-            position += thresholds
+    shift = 0
+    for w in range(words):
+        rest = monomials[row, w] | guards
+        for _ in range(max(bits // words, 1)):
+            rest -= ones
+            mask |= (rest & guards) >> np.uint64(shift & (bits - 1))
+            shift += 1
     return mask
 
 
@@ -84,9 +84,11 @@ def preprocess(
     masks: np.ndarray,
     guards: np.uint64,
     bits: int,
-    variables: int,
 ) -> int:
-    """Add rows until each monomial that a leading one of the `basis` divides has a pivot."""
+    """Add rows until each monomial that a leading one of the `basis` divides has a pivot.
+
+    The first divisor in the list is taken. `masks` is room for a word for each.
+    """
     counts, owners, multipliers, is_divisor, starts, columns, monomials, pivots, slots = own
     pool, terms, term_starts = supports
     words = pool.shape[1]
@@ -101,6 +103,9 @@ def preprocess(
             slot = (slot + _ONE) & last_slot
         slots[slot] = known
     counts[HASHED] = counts[MONOMIALS]
+
+    for i in range(len(basis)):
+        masks[i] = _mask(pool, terms[term_starts[basis[i]]], guards, bits)
 
     steps = 0
     while steps < _STEPS:
@@ -151,23 +156,27 @@ def preprocess(
         counts[SEARCHED] += 1
         if pivots[column] != NO_PIVOT:
             continue
-        absent = ~divisibility_mask(monomials[column], bits, variables)
-        steps += len(basis) // 8
-        for i in range(len(basis)):
-            if masks[i] & absent != _ZERO:
-                continue
-            lead = terms[term_starts[basis[i]]]
-            w = 0
-            while (
-                w < words and ((monomials[column, w] | guards) - pool[lead, w]) & guards == guards
-            ):
-                w += 1
-            if w == words:
+        absent = ~_mask(monomials, column, guards, bits)
+        steps += len(basis) // 32
+        for first in range(0, len(basis), _BLOCK):
+            block = masks[first : first + _BLOCK]
+            candidates = _ZERO
+            for i in range(len(block)):  # With no branch, this loop takes vector instructions.
+                candidates |= np.uint64(block[i] & absent == _ZERO) << np.uint64(i)
+            while candidates != _ZERO:
+                divisor = basis[first + lowest(candidates)]
+                lead = terms[term_starts[divisor]]
+                divides = guards
                 for w in range(words):
+                    divides &= (monomials[column, w] | guards) - pool[lead, w]
                     multipliers[row, w] = monomials[column, w] - pool[lead, w]
-                owners[row] = basis[i]
-                is_divisor[row] = True
-                counts[ROWS] += 1
+                if divides == guards:
+                    owners[row] = divisor
+                    is_divisor[row] = True
+                    counts[ROWS] += 1
+                    break
+                candidates &= candidates - _ONE
+            if candidates != _ZERO:
                 break
     return PAUSED
 

@@ -18,7 +18,16 @@ def drop_chained(
     pairs: np.ndarray,
     pair_masks: np.ndarray,
 ) -> None:
-    """Clear the mask of each pair whose lcm is a proper multiple of both its lcms with the new."""
+    """Clear the mask of each pair whose lcm is a proper multiple of both its lcms with the new.
+
+    Each bit of a mask says that some exponent reaches some threshold. The new one's is set here.
+    """
+    thresholds = max(64 // leads.shape[1], 1)
+    masks[new] = _ZERO
+    for x in range(leads.shape[1]):
+        for reached in range(min(leads[new, x], thresholds)):
+            masks[new] |= _ONE << np.uint64((x * thresholds + reached) & 63)
+
     for p in range(len(pair_masks)):
         if masks[new] & ~pair_masks[p] != _ZERO:
             continue
