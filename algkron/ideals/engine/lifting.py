@@ -169,7 +169,9 @@ class Lifter:
             return known
         guess = self._hint // self._hint.gcd(known)
         everything = modulus.bit_length()
-        for start, longest in ((guess, everything // 16), (1, everything), (guess, everything)):
+        # The hint is most often right but for a small factor, which is quickly found.
+        attempts = [(guess, everything // 16), (1, everything), (guess, everything)]
+        for start, longest in attempts if guess > 1 else attempts[1:2]:
             if rest := small_denominator(residue * start, modulus, longest):
                 found = start * rest
                 numerator = nearest_to_zero(residue * found, modulus)

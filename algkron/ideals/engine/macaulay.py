@@ -12,7 +12,8 @@ from algkron.ideals.engine.kernel.division import Rows
 from algkron.ideals.engine.kernel.monomials import EXPANDED, HASHED, MONOMIALS, ROWS, Workspace
 from algkron.ideals.engine.store import Store
 
-_ENTRIES_PER_MICROSECOND = 100
+_STEPS_PER_MICROSECOND = 100  # A step is the look-up of one entry's column.
+_STEPS_PER_COLUMN = 40  # to find its divisor and its place
 
 
 class Macaulay(NamedTuple):
@@ -109,9 +110,9 @@ def _preprocessed(
         if status == kernel.FULL:
             own = _enlarged(own, longest)
         status = kernel.preprocess(own, store.supports, divisors, masks, store.guards, store.bits)
-        entries = int(own.starts[own.counts[EXPANDED]])
-        budget.spend(20 + (entries - paid) // _ENTRIES_PER_MICROSECOND)
-        paid = entries
+        steps = int(own.starts[own.counts[EXPANDED]] + _STEPS_PER_COLUMN * own.counts[MONOMIALS])
+        budget.spend(20 + (steps - paid) // _STEPS_PER_MICROSECOND)
+        paid = steps
     return own
 
 

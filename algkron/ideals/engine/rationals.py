@@ -36,7 +36,7 @@ T = TypeVar("T")
 
 _FEWEST_PRIMES = 2
 _ROUND = 200_000  # microseconds of work between chances for Ctrl-C
-_WORTH_A_THREAD = 100  # microseconds for each prime; shorter jobs only queue for the interpreter
+_WORTH_A_THREAD = 50  # microseconds for each prime; shorter jobs only queue for the interpreter
 _CHECKED_AT_ONCE = 2**22  # residues of quotients
 _DIGITS_PER_MICROSECOND = 20_000  # products of a digit and a weight
 
@@ -154,6 +154,10 @@ class Rationals:
         )
         return new
 
+    def _places(self, numbers: np.ndarray) -> int:
+        """Return how many digits the longest coefficient of some polynomials has."""
+        return int(self._heights[numbers].max()) // radix.BITS + 1
+
     def _image(self, place: int) -> _Image:
         moduli = lifting.primes(self._attempt)
         if place >= len(moduli):
@@ -191,7 +195,7 @@ class Rationals:
                 size = min(wanted - len(results), cores() * max(_ROUND // work, 1))
                 chosen = np.array([next(places) for _ in range(size)])
                 self._image(int(chosen[-1]))
-                is_long = len(eliminators[0].matrix.columns) > 10**5 and work > _WORTH_A_THREAD
+                is_long = work > _WORTH_A_THREAD
                 hands = share(run, chosen, hand=2) if is_long else [run(0, chosen)]
                 results.extend(result for hand in hands for result in hand)
                 spent = sum(eliminator.take_work() for eliminator in eliminators)
@@ -219,7 +223,8 @@ class Rationals:
         pilot = self._first_image()
         results = self._at_primes(replay, _eliminators(matrix), budget)
         lifter = Lifter()
-        wanted = max(int(self._heights[matrix.owners[sources]].max()) // radix.BITS, _FEWEST_PRIMES)
+        # A fraction takes twice the digits of its numerator, and those seldom shrink.
+        wanted = max(2 * self._places(matrix.owners[sources]) - 1, _FEWEST_PRIMES)
         lifted = None
         while lifted is None:
             progress.report(f"Gröbner basis: lifting {len(leads):,} rows from {wanted:,} primes")
@@ -247,8 +252,9 @@ class Rationals:
     def _prove_spanned(self, matrix: Macaulay, dividends: np.ndarray, budget: Budget) -> None:
         """Prove that some rows are combinations of the pivots over ℚ, or raise `_Unlucky`."""
         eliminators, lifter = _eliminators(matrix), Lifter()
-        first, size = 0, LANES
-        primes = int(self._heights[matrix.owners[dividends]].max()) // radix.BITS + 1
+        primes = 2 * self._places(matrix.owners) - 1
+        first = 0
+        size = LANES * max(_CHECKED_AT_ONCE // (4 * LANES * primes * len(matrix.owners)), 1)
         while first < len(dividends):
             progress.report(f"Gröbner basis: proving {first:,} of {len(dividends):,} rows")
             chosen = dividends[first : first + size]
