@@ -67,6 +67,7 @@ from algkron.ideals import (
     ideal,
     independence_ideal,
     markov_statements,
+    read_ideal,
 )
 from algkron.implicit import (
     Degree,
@@ -265,6 +266,7 @@ __all__ = [
     "quasi_independence",
     "quasi_symmetry",
     "rbm",
+    "read_ideal",
     "read_table",
     "represents",
     "restrict",

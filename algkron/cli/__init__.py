@@ -11,7 +11,17 @@ from typing import Any
 import click
 
 from algkron import __version__
-from algkron.cli import common, dimensions, implicit, inference, marginal, quantities, sweeps, toric
+from algkron.cli import (
+    common,
+    dimensions,
+    ideals,
+    implicit,
+    inference,
+    marginal,
+    quantities,
+    sweeps,
+    toric,
+)
 
 
 @contextmanager
@@ -62,6 +72,7 @@ for _command in [
     *quantities.COMMANDS,  # first, since `facets` below lists what its quantity only counts
     *dimensions.COMMANDS,
     *toric.COMMANDS,
+    *ideals.COMMANDS,
     *implicit.COMMANDS,
     *marginal.COMMANDS,
     *inference.COMMANDS,

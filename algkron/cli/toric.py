@@ -1,12 +1,14 @@
 """The commands `markov`, `groebner`, `graver` and `circuits`."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
 from algkron import toric
-from algkron.cli import common
+from algkron.cli import common, ideals
 from algkron.errors import InputError
 from algkron.toric import fourti2
 from algkron.toric.problem import Problem
@@ -23,59 +25,90 @@ def _problem(source: str) -> Problem:
     )
 
 
-def _basis_command(name: str) -> Callable[[Callable[..., Basis]], click.Command]:
-    def decorate(compute: Callable[..., Basis]) -> click.Command:
-        @click.argument("source")
-        @common.export_options(FORMATS)
-        @click.option("--orbits", is_flag=True, help="Group the moves by symmetry.")
-        @click.option("--indispensable", is_flag=True, help="Count the indispensable moves.")
-        def run(
-            source: str,
-            format: str | None,
-            out: str | None,
-            orbits: bool,
-            indispensable: bool,
-            as_json: bool,
-            **options: Any,
-        ) -> None:
-            format = common.export_format(format, out, as_json, FORMATS)
-            basis = compute(source, **options)
-            wanted = {"orbits": orbits, "indispensable": indispensable}
-            extras = {name: getattr(basis, name) for name in wanted if wanted[name]}
-            if format is not None and common.export(basis.pieces(format), out):
-                return
-            if as_json:
-                common.show(common.plain(basis) | extras, as_json)
-                return
-            summary, *details, subject = repr(basis).split("\n  ")
-            if orbits:
-                details = list(map(repr, basis.orbits))
-            if indispensable:
-                details.append(f"{len(basis.indispensable):,} of the moves are indispensable")
-            common.echo("\n  ".join([summary, *details, subject]))
-
-        run.__doc__ = f"{compute.__doc__}\n\n{_SOURCE}"
-        run.__click_params__ += getattr(compute, "__click_params__", [])  # type: ignore[attr-defined]
-        return common.command(name)(run)
-
-    return decorate
+def _holds_polynomials(source: str) -> bool:
+    """Tell such a file from 4ti2's, which has one of its suffixes or holds only numbers."""
+    path = Path(source)
+    if not os.path.exists(path) or path.is_dir() or fourti2.has_own_suffix(path):
+        return False
+    if any(fourti2.companion(source, suffix) for suffix in fourti2.SUFFIXES):
+        return False
+    return not path.is_file() or not fourti2.holds_numbers(path)
 
 
-@_basis_command("markov")
-def markov(source: str) -> Basis:
-    """Compute a minimal Markov basis."""
-    return toric.markov_basis(_problem(source))
+def _options(function: Callable[..., None]) -> Callable[..., None]:
+    """Add the argument and options that every basis has."""
+    for option in (
+        click.option("--indispensable", is_flag=True, help="Count the indispensable moves."),
+        click.option("--orbits", is_flag=True, help="Group the moves by symmetry."),
+        click.argument("source"),
+    ):
+        function = option(function)
+    function.__doc__ = f"{function.__doc__}\n\n{_SOURCE}"
+    return function
 
 
-@_basis_command("groebner")
+def _show(
+    compute: Callable[[], Basis],
+    format: str | None,
+    out: str | None,
+    orbits: bool,
+    indispensable: bool,
+    as_json: bool,
+) -> None:
+    format = common.export_format(format, out, as_json, FORMATS)
+    basis = compute()
+    wanted = {"orbits": orbits, "indispensable": indispensable}
+    extras = {name: getattr(basis, name) for name in wanted if wanted[name]}
+    if format is not None and common.export(basis.pieces(format), out):
+        return
+    if as_json:
+        common.show(common.plain(basis) | extras, as_json)
+        return
+    summary, *details, subject = repr(basis).split("\n  ")
+    if orbits:
+        details = list(map(repr, basis.orbits))
+    if indispensable:
+        details.append(f"{len(basis.indispensable):,} of the moves are indispensable")
+    common.echo("\n  ".join([summary, *details, subject]))
+
+
+def _basis_command(name: str, compute: Callable[[Problem], Basis], what: str) -> click.Command:
+    def run(source: str, **options: Any) -> None:
+        _show(lambda: compute(_problem(source)), **options)
+
+    run.__doc__ = f"Compute {what}."
+    return common.command(name)(_options(common.export_options(FORMATS)(run)))
+
+
+@common.command("groebner")
+@_options
+@common.export_options((*FORMATS, "text"))
 @click.option(
     "--order",
-    help="lex, grevlex, weights such as 1,0,2, or a .cost file. The default is grevlex for a "
-    "model; for a file it is 4ti2's: the .cost file beside it, or no weights.",
+    help="lex, grevlex, or weights such as 1,0,2. For polynomials also grlex, or rows such as "
+    "'1,1,0;0,1,0'; for moves also a .cost file. The default is grevlex, but for a 4ti2 file it is "
+    "4ti2's: the .cost file beside it, or no weights.",
 )
-def groebner(source: str, order: str | None) -> Basis:
-    """Compute the reduced Gröbner basis."""
+@ideals.variables_option
+@click.option("--modulus", type=int, help="A prime to take the polynomials modulo.")
+def groebner(
+    source: str, order: str | None, variables: str | None, modulus: int | None, **options: Any
+) -> None:
+    """Compute the reduced Gröbner basis of a file of polynomials, or of a toric ideal.
+
+    Such a file has one polynomial or equation on each line. Otherwise:"""
+    if _holds_polynomials(source):
+        if options.pop("orbits") | options.pop("indispensable"):
+            raise InputError("--orbits and --indispensable are for moves, and not for polynomials")
+        ideals.show_basis(source, order, variables, modulus, **options)
+        return
     problem = _problem(source)
+    if variables is not None or modulus is not None or options["format"] == "text":
+        raise InputError("--variables, --modulus and --format text are for a file of polynomials")
+    _show(lambda: _moves(problem, order), **options)
+
+
+def _moves(problem: Problem, order: str | None) -> Basis:
     order = ("4ti2" if problem.project else "grevlex") if order is None else order
     if order.isalpha() or order.lower() == "4ti2":
         return toric.groebner_basis(problem, order)
@@ -89,16 +122,9 @@ def groebner(source: str, order: str | None) -> Basis:
     return toric.groebner_basis(problem, [[row[j] for j in places] for row in weights])
 
 
-@_basis_command("graver")
-def graver(source: str) -> Basis:
-    """Compute the Graver basis."""
-    return toric.graver_basis(_problem(source))
-
-
-@_basis_command("circuits")
-def circuits(source: str) -> Basis:
-    """Compute the circuits."""
-    return toric.circuits(_problem(source))
-
-
-COMMANDS = [markov, groebner, graver, circuits]
+COMMANDS = [
+    _basis_command("markov", toric.markov_basis, "a minimal Markov basis"),
+    groebner,
+    _basis_command("graver", toric.graver_basis, "the Graver basis"),
+    _basis_command("circuits", toric.circuits, "the circuits"),
+]

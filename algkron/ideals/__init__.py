@@ -1,5 +1,6 @@
 """Ideals, their algebra and their text in other programs' languages; conditional independence."""
 
+from algkron.ideals.files import read_ideal
 from algkron.ideals.generators import GroebnerBasis
 from algkron.ideals.ideal import Ideal, ideal
 from algkron.ideals.independence import independence_ideal, markov_statements
@@ -15,4 +16,5 @@ __all__ = [
     "ideal",
     "independence_ideal",
     "markov_statements",
+    "read_ideal",
 ]

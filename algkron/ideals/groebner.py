@@ -98,6 +98,11 @@ def eliminate(
         one = rings.ring(0, rings.modulus_of(generators[0])).constant(1)
         return basis([one] if is_unit else [])
     grading = grading or _graph_grading(generators, first)
+    used = [i for i in range(count) if i >= first or any(f.degrees()[i] for f in generators)]
+    if len(used) < count:  # A variable that does not occur would make each fibre infinite.
+        places = {i: place for place, i in enumerate(used)}
+        fewer = [rings.moved(f, places, len(used)) for f in generators]
+        return eliminate(fewer, first + len(used) - count, tuple(grading[i] for i in used))
     orders.require_small(grading)
 
     # Among homogeneous polynomials, a little more weight on the first variables eliminates them.

@@ -13,6 +13,7 @@ from algkron.ideals import Ideal, groebner, images, rings, text
 from algkron.ideals.generators import Generators, of_forms
 from algkron.ideals.hilbert import Series
 from algkron.ideals.rings import Form, Polynomial
+from algkron.implicit import elimination
 from algkron.implicit.completion import Completion
 from algkron.implicit.curves import find_degree
 from algkron.implicit.generators import IdealSearch
@@ -26,6 +27,8 @@ from algkron.toric import markov_basis
 from algkron.toric.binomials import BinomialGenerators, Binomials
 
 FILLS = "the model fills its space"
+_ELIMINATED = "an elimination finished"
+_INTERPOLATED = 4000  # coefficients of one equation, past which elimination is tried first
 _UNASKED = 6  # a hypersurface is searched this far before its degree is computed
 _QUICK = 8  # the highest degree of a quick search
 _PRUNED = 60  # the most generators of an affine ideal that are tested for redundancy
@@ -142,15 +145,16 @@ def _up_to(model: Model, search: IdealSearch, top: int) -> Ideal:
 
 def _hypersurface(model: Model, search: IdealSearch, top: int | None) -> Ideal:
     last, known = limits.get("degree"), None
+    reason = "the model is a hypersurface" + (" in its linear span" if search.linear else "")
     try:
         for degree in range(2, min(top or last, last) + 1):
             if degree == _UNASKED + 1:
                 known = find_degree(search.closure, search.rng, runs=1)
+                is_dear = known <= (top or known) and search.unknowns(known) > _INTERPOLATED
+                if is_dear and (forms := elimination.generators(model, elimination.FOR_EQUATIONS)):
+                    return _ideal(model, list(forms), reason, top)
                 search.require_feasible(min(known, top or known))
             if form := search.hypersurface(degree):
-                reason = "the model is a hypersurface" + (
-                    " in its linear span" if search.linear else ""
-                )
                 return _ideal(model, [*search.linear, form], reason, top)
         limits.require("degree", top or last + 1, "the degree")
     except TooLargeError as error:
@@ -171,18 +175,9 @@ def _complete(model: Model, search: IdealSearch) -> Ideal:
             krull = len(search.kept) - search.codimension - (not is_homogeneous(model))
             known = Series(krull, tuple(completion.length.h_vector))
         return _ideal(model, completion.forms, reason, None, known)
-    try:
-        goal = rings.tidy(images.image(model))
-    except TooLargeError:
-        raise TooLargeError(_refusal(completion)) from None
-    search.budget = Budget()
-    forms = completion.forms
-    for degree in range(completion.degree + 1, int(max(f.total_degree() for f in goal)) + 1):
-        if _generate(_converted(model, forms), goal):
-            break
-        limits.require("degree", degree, "the degree")
-        forms += search.in_degree(degree)
-    return _ideal(model, forms, "an elimination finished", None)
+    if (forms := elimination.generators(model, elimination.FOR_EQUATIONS)) is None:
+        raise TooLargeError(_refusal(completion))
+    return _ideal(model, list(forms), _ELIMINATED, None)
 
 
 def _refusal(completion: Completion) -> str:
@@ -195,8 +190,8 @@ def _refusal(completion: Completion) -> str:
             f"degree is at least {completion.count.lower:,}"
         )
     return (
-        f"no complete ideal is within reach: {found}; and the model is too large for elimination. "
-        f"Try max_degree={advice} or more"
+        f"no complete ideal is within reach: {found}; and elimination does not finish within its "
+        f"share of the limit groebner. Try max_degree={advice} or more"
     )
 
 

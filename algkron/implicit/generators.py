@@ -64,11 +64,15 @@ class IdealSearch:
         if not self.budget.affords(cost):
             raise TooLargeError(f"too large: the search has no budget left for degree {degree}")
 
+    def unknowns(self, degree: int) -> int:
+        """Return how many monomials of a degree an average weight has."""
+        weights = prod(degree * spread + 1 for spread in self.weights.spreads)
+        return comb(len(self.kept) + degree - 1, degree) // weights
+
     def require_feasible(self, degree: int) -> None:
         """Refuse a degree whose average weight already has too many monomials."""
-        weights = prod(degree * spread + 1 for spread in self.weights.spreads)
-        average = comb(len(self.kept) + degree - 1, degree) // weights
-        limits.require("entries", average, f"the monomials of degree {degree} in an average weight")
+        what = f"the monomials of degree {degree} in an average weight"
+        limits.require("entries", self.unknowns(degree), what)
 
     def in_degree(self, degree: int) -> list[Form]:
         """Return the minimal generators of a degree ≥ 2. Lower degrees must come first."""

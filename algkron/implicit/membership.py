@@ -1,6 +1,7 @@
 """`contains`: whether a point is in a model's Zariski closure."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
@@ -13,7 +14,8 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.sparse import largest, primitive
 from algkron.ideals import rings, text
-from algkron.implicit import ranks
+from algkron.ideals.rings import Form
+from algkron.implicit import elimination, ranks
 from algkron.implicit.curves import find_section
 from algkron.implicit.equations import FILLS, fills, quick_equations
 from algkron.implicit.kernels import value_at
@@ -29,6 +31,7 @@ from algkron.toric.problem import Problem
 Status = Literal["proved", "probable"]
 
 _EXPONENT = 1000  # the largest power worth computing exactly
+_WRITTEN = 6  # terms of an equation that is quoted
 _CHEAP = 40  # up to this degree, twice as many sections must agree
 
 
@@ -76,13 +79,24 @@ def by_equations(model: Model, values: list[int], rng: random.Random) -> Members
     if decided := ranks.decide(model, values, rng):
         return Membership(decided[0], "proved", 0.0, decided[1])
     for forms, complete in quick_equations(model, rng):
-        for form in (form for form in forms if value_at(form, values)):
-            (polynomial,) = rings.tidy([rings.from_form(form, model.size)])
-            short = text.polynomial(rings.to_terms(polynomial), model.coordinate_names())
-            name = short if len(form) <= 6 else f"an equation of degree {len(next(iter(form)))}"
+        if (found := _by_forms(model, values, forms, complete)) is not None:
+            return found
+    return None
+
+
+def _by_forms(
+    model: Model, values: list[int], forms: Sequence[Form], complete: bool
+) -> Membership | None:
+    """Decide by some equations of the cone, which generate its ideal if they are `complete`."""
+    for form in forms:
+        if value_at(form, values):
+            name = f"an equation of degree {len(next(iter(form)))}"
+            if len(form) <= _WRITTEN:
+                (polynomial,) = rings.tidy([rings.from_form(form, model.size)])
+                name = text.polynomial(rings.to_terms(polynomial), model.coordinate_names())
             return Membership(False, "proved", 0.0, f"{name} does not vanish there")
-        if complete:
-            return Membership(True, "proved", 0.0, "generators of the whole ideal vanish there")
+    if complete:
+        return Membership(True, "proved", 0.0, "generators of the whole ideal vanish there")
     return None
 
 
@@ -116,6 +130,9 @@ def contains(
     values = _read_point(model, point)
     rng = inputs.generator(seed, f"{model!r}{[hex(x) for x in values]}")
     if (found := by_equations(model, values, rng)) is not None:
+        return found
+    forms = elimination.generators(model, elimination.FOR_A_POINT)
+    if forms is not None and (found := _by_forms(model, values, forms, complete=True)) is not None:
         return found
     closure = model if model.projective else cone(model)
     sections = [find_section(closure, rng, values)]

@@ -103,6 +103,18 @@ def _read_model(path: files.PathLike, project: str) -> Problem:
     return Problem(model=model, first_fastest=True, project=project)
 
 
+def has_own_suffix(path: Path) -> bool:
+    """Tell whether a file's name is one that 4ti2 uses."""
+    return path.suffix.lower() in SUFFIXES or bool(_OTHERS.fullmatch(path.suffix.lower()))
+
+
+def holds_numbers(path: Path) -> bool:
+    """Tell whether a file has some numbers, and no letter but in a title or a comment."""
+    lines = (line.partition("#")[0] for line in files.read_text(path, advice=_ADVICE).splitlines())
+    body = "".join(dropwhile(_is_title, lines))
+    return bool(body) and not any(map(str.isalpha, body))
+
+
 def companion(project: str, suffix: str) -> Path | None:
     """Return a project's file with this suffix, if there is one."""
     options = (Path(project + own) for own in (suffix, suffix.upper()))
