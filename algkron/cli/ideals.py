@@ -1,6 +1,5 @@
 """The command `solve`, and `groebner` for a file of polynomials."""
 
-
 import click
 
 from algkron.cli import common

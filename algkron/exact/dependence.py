@@ -13,7 +13,7 @@ from flint import fmpz, fmpz_mat, nmod, nmod_mat
 from algkron import progress
 from algkron.base.budget import Budget
 from algkron.exact.modular import random_prime
-from algkron.exact.reconstruction import nearest_to_zero, small_denominator
+from algkron.exact.reconstruction import reconstructed
 
 Scalar: TypeAlias = fmpz | nmod | int
 
@@ -121,43 +121,10 @@ def _lifted(
         ]
         if len(images) >= next_attempt:
             next_attempt += 1 + next_attempt // 4
-            relations = _reconstructed(images, pivots, wanted)
+            rows = reconstructed(images) or []
+            relations = {j: _relation(*row, pivots, j) for j, row in zip(wanted, rows)}
             if relations and all(_holds(vectors, pivots, j, relations[j]) for j in wanted):
                 return relations
-
-
-def _joined(images: Sequence[tuple[int, list[int]]]) -> tuple[list[fmpz], fmpz]:
-    """Return numbers with the given residues, and the product of the primes."""
-    if len(images) == 1:
-        ((prime, residues),) = images
-        return list(map(fmpz, residues)), fmpz(prime)
-    left, first = _joined(images[: len(images) // 2])
-    right, second = _joined(images[len(images) // 2 :])
-    inverse = pow(first, -1, second)
-    return [a + (b - a) * inverse % second * first for a, b in zip(left, right)], first * second
-
-
-def _reconstructed(
-    images: dict[int, list[list[int]]], pivots: list[int], wanted: list[int]
-) -> dict[int, list[int]] | None:
-    # The sums fail at little cost while the primes are too few.
-    sums, modulus = _joined([(prime, list(map(sum, rows))) for prime, rows in images.items()])
-    hints: list[fmpz] = []
-    for total in sums:
-        hints.append(small_denominator(total, modulus, modulus.bit_length()))
-        if hints[-1] is None:
-            return None
-    relations = {}
-    for k, (j, denominator) in enumerate(zip(wanted, hints)):
-        residues, _ = _joined([(prime, rows[k]) for prime, rows in images.items()])
-        for residue in residues:
-            factor = small_denominator(residue * denominator, modulus, modulus.bit_length())
-            if factor is None:
-                return None
-            denominator *= factor
-        numerators = [nearest_to_zero(residue * denominator, modulus) for residue in residues]
-        relations[j] = _relation(numerators, denominator, pivots, j)
-    return relations
 
 
 def _holds(vectors: Sequence[Vector], pivots: list[int], own: int, relation: list[int]) -> bool:

@@ -1,5 +1,8 @@
 """Rational reconstruction from a very large modulus. It only proposes; the caller checks."""
 
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
 from flint import fmpz
 
 MARGIN = 24
@@ -43,3 +46,42 @@ def small_denominator(residue: fmpz, modulus: fmpz, longest: int) -> fmpz | None
         if larger < smaller:
             larger, smaller, before, cofactor = smaller, larger, cofactor, before
     return abs(cofactor)
+
+
+def _joined(images: Sequence[tuple[int, Sequence[int]]]) -> tuple[list[fmpz], fmpz]:
+    """Return numbers with the given residues, and the product of the primes."""
+    if len(images) == 1:
+        ((prime, residues),) = images
+        return list(map(fmpz, residues)), fmpz(prime)
+    left, first = _joined(images[: len(images) // 2])
+    right, second = _joined(images[len(images) // 2 :])
+    inverse = pow(first, -1, second)
+    pairs = zip_longest(left, right, fillvalue=0)
+    return [a + (b - a) * inverse % second * first for a, b in pairs], first * second
+
+
+def reconstructed(
+    images: Mapping[int, Sequence[Sequence[int]]],
+) -> list[tuple[list[fmpz], fmpz]] | None:
+    """Return the numerators and a denominator of each row of fractions, given them by prime.
+
+    A row may leave out zeros at its end.
+    """
+    # The rows' sums fail at little cost while the primes are too few.
+    sums, modulus = _joined([(prime, list(map(sum, rows))) for prime, rows in images.items()])
+    denominators = []
+    for total in sums:
+        if (denominator := small_denominator(total, modulus, modulus.bit_length())) is None:
+            return None
+        denominators.append(denominator)
+
+    found = []
+    for k, denominator in enumerate(denominators):
+        residues, _ = _joined([(prime, rows[k]) for prime, rows in images.items()])
+        for residue in residues:
+            factor = small_denominator(residue * denominator, modulus, modulus.bit_length())
+            if factor is None:
+                return None
+            denominator *= factor
+        found.append(([nearest_to_zero(r * denominator, modulus) for r in residues], denominator))
+    return found

@@ -5,19 +5,20 @@ other order, or an elimination, a finite set then goes through FGLM. Otherwise t
 homogenised, and its Hilbert series tells the second completion when each degree is done.
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
 from algkron.errors import TooLargeError
-from algkron.ideals import fglm, hilbert, hypersurfaces, orders, quotients, rings
+from algkron.ideals import fglm, graphs, hilbert, hypersurfaces, modular, orders, quotients, rings
 from algkron.ideals.engine import choice
 from algkron.ideals.orders import TermOrder, Weights
 from algkron.ideals.rings import Basis, Polynomial
 
 _ZERO_IDEAL = Basis((), ())
+_DIRECTLY = 500_000  # microseconds of work on a route over ℚ, before primes take over
 
 
 def _count(polynomials: Sequence[Polynomial]) -> int:
@@ -50,8 +51,23 @@ def in_order(
 
     # Within one degree, the new variable's exponent follows from the others.
     weights = (orders.ones(count + 1), *((*row, 0) for row in order.weights))
-    whole = _homogeneous_basis(start, orders.ones(count), TermOrder(weights, order.tie))
-    return _dehomogenised(whole, order, first=0)
+
+    def route(basis: Basis) -> Basis:
+        whole = _homogeneous_basis(basis, orders.ones(count), TermOrder(weights, order.tie))
+        return _dehomogenised(whole, order, first=0)
+
+    return _followed(route, start, partial(holds, start))
+
+
+def _followed(
+    route: Callable[[Basis], Basis], start: Basis, is_inside: Callable[[list[Polynomial]], bool]
+) -> Basis:
+    """Follow a route from a basis. Over ℚ a long one is followed modulo primes, and checked."""
+    if rings.modulus_of(start.polynomials[0]) is not None:
+        return route(start)
+    with suppress(TooLargeError), choice.one_budget(_DIRECTLY):
+        return route(start)
+    return modular.lift(start, route, is_inside)
 
 
 def _homogeneous_basis(start: Basis, grading: Weights, order: TermOrder) -> Basis:
@@ -71,18 +87,6 @@ def _dehomogenised(whole: Basis, order: TermOrder, first: int) -> Basis:
     return choice.interreduced(kept, order)
 
 
-def _graph_grading(generators: Sequence[Polynomial], first: int) -> Weights:
-    """Give a kept variable y the degree of f, if it occurs only in a generator y − f."""
-    count = _count(generators)
-    grading = [1] * count
-    occurrences = Counter(i for f in generators for i, e in enumerate(f.degrees()) if e)
-    for f in generators:
-        for i in (i for i in range(first, count) if occurrences[i] == 1):
-            if f.degrees()[i] == 1 and f.derivative(i).is_constant():
-                grading[i] = int(f.total_degree())
-    return tuple(grading)
-
-
 def eliminate(
     generators: Sequence[Polynomial], first: int, grading: Weights | None = None
 ) -> Basis:
@@ -97,7 +101,8 @@ def eliminate(
         is_unit = not any(basis(generators).leads[0])
         one = rings.ring(0, rings.modulus_of(generators[0])).constant(1)
         return basis([one] if is_unit else [])
-    grading = grading or _graph_grading(generators, first)
+    defined = graphs.definitions(generators, first)
+    grading = grading or graphs.grading(defined, count)
     used = [i for i in range(count) if i >= first or any(f.degrees()[i] for f in generators)]
     if len(used) < count:  # A variable that does not occur would make each fibre infinite.
         places = {i: place for place, i in enumerate(used)}
@@ -109,10 +114,15 @@ def eliminate(
     heavier = (*(weight + (i < first) for i, weight in enumerate(grading)), 1)
     eliminating = TermOrder(((*grading, 1), heavier), "revlex")
     homogeneous = [rings.homogenised(f, grading) for f in generators]
+    kept = TermOrder((grading[first:],), "revlex")
+
+    def route(basis: Basis) -> Basis:
+        return _dehomogenised(_homogeneous_basis(basis, grading, eliminating), kept, first)
+
     if 0 in grading:
-        whole = choice.complete(homogeneous, eliminating, (*grading, 1))
-    elif found := choice.quickly(homogeneous, eliminating, (*grading, 1)):
-        whole = found
+        rest = _dehomogenised(choice.complete(homogeneous, eliminating, (*grading, 1)), kept, first)
+    elif whole := choice.quickly(homogeneous, eliminating, (*grading, 1)):
+        rest = _dehomogenised(whole, kept, first)
     else:
         graded = TermOrder((grading,), "revlex")
         start = choice.complete(generators, graded, grading)
@@ -121,10 +131,22 @@ def eliminate(
             return fglm.change_order(quotient, orders.grevlex(count - first), first)
         if (equation := hypersurfaces.equation(start, graded, first)) is not None:
             return basis([equation])
-        whole = _homogeneous_basis(start, grading, eliminating)
-
-    rest = _dehomogenised(whole, TermOrder((grading[first:],), "revlex"), first)
+        rest = _followed(route, start, partial(_holds_kept, start, graded, defined))
     return rest if len(set(grading[first:])) == 1 else basis(rest.polynomials)
+
+
+def _holds_kept(
+    reduced: Basis, order: TermOrder, defined: dict[int, Polynomial], polynomials: list[Polynomial]
+) -> bool:
+    """Tell whether polynomials in the last variables are in the ideal of a basis."""
+    count = len(reduced.leads[0])
+    dividends = []
+    for f in polynomials:
+        kept = f.context().nvars()
+        f = rings.moved(f, {i: count - kept + i for i in range(kept)}, count)
+        # For the graph of a map this leaves zero, and is far quicker than a division.
+        dividends.append(graphs.substituted(f, defined) if len(defined) == kept else f)
+    return not any(rest for rest, _ in choice.normal_forms(dividends, reduced, order))
 
 
 def minimal(generators: Sequence[Polynomial]) -> list[Polynomial]:

@@ -21,6 +21,7 @@ from algkron.counts.counter import Counter
 from algkron.counts.result import Count
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.exact import inputs
+from algkron.ideals.engine import choice
 from algkron.ideals.rings import Form
 from algkron.implicit.completion import Completion
 from algkron.implicit.curves import find_degree
@@ -199,7 +200,7 @@ def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
             found := _by_tropicalisation(model, count or _by_witnesses(model, rng, value))
         ):
             return found
-    with suppress(TooLargeError), limits.set_to(groebner=limits.get("groebner") // 400):
+    with suppress(TooLargeError), choice.one_budget(limits.get("groebner") // 400):
         return _recomputed(model, Elimination())
     count = count or _by_witnesses(model, rng, value)
     if count and count.value == value:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from algkron import limits
 from algkron.errors import TooLargeError
 from algkron.ideals import groebner, images, orders, rings
+from algkron.ideals.engine import choice
 from algkron.ideals.rings import Form
 from algkron.models.base import Model
 from algkron.models.cone import is_homogeneous
@@ -21,7 +22,7 @@ def generators(model: Model, parts: int) -> tuple[Form, ...] | None:
 
 @lru_cache(maxsize=4)  # `contains` is often asked about many points of one model.
 def _generators(model: Model, work: int) -> tuple[Form, ...] | None:
-    with suppress(TooLargeError), limits.set_to(groebner=work):
+    with suppress(TooLargeError), choice.one_budget(work):
         found = rings.tidy(images.image(model))
         if not is_homogeneous(model):  # Only a Gröbner basis homogenises to the closure's ideal.
             basis = groebner.basis(found).polynomials

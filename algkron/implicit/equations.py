@@ -10,6 +10,7 @@ from algkron.base.budget import Budget
 from algkron.errors import TooLargeError
 from algkron.exact import inputs
 from algkron.ideals import Ideal, groebner, images, rings, text
+from algkron.ideals.engine import choice
 from algkron.ideals.generators import Generators, of_forms
 from algkron.ideals.hilbert import Series
 from algkron.ideals.rings import Form, Polynomial
@@ -34,7 +35,7 @@ _QUICK = 8  # the highest degree of a quick search
 _PRUNED = 60  # the most generators of an affine ideal that are tested for redundancy
 _BUDGET = 20 * 10**6  # of the search for a complete ideal
 _QUICK_STATES = 300
-_SHARE = 200  # Pruning may take one part in so many of the limit on Gröbner bases.
+_SHARE = 500  # Pruning may take one part in so many of the limit on Gröbner bases.
 
 
 def implicitize(
@@ -129,7 +130,7 @@ def _generate(generators: list[Polynomial], others: list[Polynomial]) -> bool:
 
 def _irredundant(polynomials: list[Polynomial]) -> list[Polynomial]:
     """Drop the generators that setting a coordinate to 1 has made redundant."""
-    with limits.set_to(groebner=limits.get("groebner") // _SHARE // max(len(polynomials), 1)):
+    with choice.one_budget(limits.get("groebner") // _SHARE):
         for f in sorted(polynomials, key=lambda f: (f.total_degree(), len(f)), reverse=True):
             if _generate(others := [g for g in polynomials if g is not f], [f]):
                 polynomials = others

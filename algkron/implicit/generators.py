@@ -15,6 +15,7 @@ from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.inputs import integer_array
 from algkron.exact.modular import random_prime
+from algkron.exact.sparse import largest
 from algkron.ideals import rings
 from algkron.ideals.rings import Form
 from algkron.implicit.kernels import Interpolation, Unknowns
@@ -116,7 +117,12 @@ class IdealSearch:
             rest = self.kept[monomials[np.sort(space.free_columns())]]
             forms = self.solver.relations(Unknowns.of(rest))
             # A prime that lowered the rank would pass a multiple off as a new generator.
-            if not forms or space.rank == len(rows) or space.rank == integers.rank(rows):
+            if not forms or space.rank == len(rows):
+                return forms
+            # An exact rank passes through minors, which are as long as all their rows together.
+            words = space.rank * int(largest(rows)).bit_length() // 64
+            self.budget.spend(rows.size * space.rank * words // 1000)
+            if space.rank == integers.rank(rows):
                 return forms
 
     def _multiples(

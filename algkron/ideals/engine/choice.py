@@ -4,8 +4,9 @@ The plain algorithm goes first with a small budget, so that a small input waits 
 """
 
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from importlib import import_module
 from types import ModuleType
 from typing import TypeVar
@@ -29,14 +30,31 @@ ONCE_LOADED = 3000
 """The same after that, which is about what F4 takes on the smallest input."""
 
 
+_shared: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
 def limited() -> Budget:
-    """Return the budget that the user's limit allows to one computation."""
-    return Limited("groebner", "the work of a Gröbner basis, at the least,")
+    """Return the budget that the user's limit allows to a computation."""
+    return _shared.get() or Limited("groebner", "the work of a Gröbner basis, at the least,")
+
+
+@contextmanager
+def one_budget(most: int | None = None) -> Iterator[Budget]:
+    """Let all the computations in a block share the limit, or only so much work."""
+    outer = limited()
+    inner = outer if most is None or most >= outer.left else Budget(most)
+    token = _shared.set(inner)
+    try:
+        yield inner
+    finally:
+        _shared.reset(token)
+        if inner is not outer:
+            outer.spend(inner.spent)
 
 
 def _plain_budget() -> Budget:
     share = ONCE_LOADED if _F4 in sys.modules else BEFORE_LOADING
-    return Budget(min(share, limits.get("groebner")))
+    return Budget(min(share, limited().left))
 
 
 def _either(plain: Callable[[Budget], T], compiled: Callable[[ModuleType, Budget], T]) -> T:
