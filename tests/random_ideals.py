@@ -10,7 +10,7 @@ import pytest
 import sympy
 
 import algkron as ak
-from algkron.ideals import rings
+from algkron.ideals import groebner, rings
 from algkron.ideals.engine import choice, lifting
 
 KINDS = ("inhomogeneous", "homogeneous", "finite", "unlucky", "large", "exponents", "modular")
@@ -19,10 +19,12 @@ ORDERS = {"grevlex": "dp", "lex": "lp", "grlex": "Dp"}
 
 @contextmanager
 def forced(engine):
-    """Use only the "plain" algorithm or the "compiled" one."""
+    """Use only the "plain" algorithm, or the "compiled" one, or that on "modular" routes."""
     with pytest.MonkeyPatch.context() as patch:
         for name in ("BEFORE_LOADING", "ONCE_LOADED"):
             patch.setattr(choice, name, 10**12 if engine == "plain" else 0)
+        if engine == "modular":
+            patch.setattr(groebner, "_DIRECTLY", 0)
         yield
 
 
