@@ -41,7 +41,7 @@ nav:
   - teaching.md
   - Models: [models.md, programs.md, families.md, networks.md]
   - Dimension: [dimension.md, secants.md, large.md, certificates.md, elementary.md, claims.md, sweeps.md]
-  - Equations: [toric.md, equations.md, ideals.md, counts.md, inequalities.md]
+  - Equations: [toric.md, equations.md, ideals.md, groebner.md, counts.md, inequalities.md]
   - Geometry: [tropical.md, threshold.md, polyhedra.md, tensors.md]
   - Data: [tables.md, data.md, fits.md, tests.md]
   - Using it: [cli.md, migrating.md, limits.md, platforms.md, benchmarks.md, corrections.md]

@@ -162,6 +162,7 @@ def test_traces_do_not_pass_off_a_wrong_equation():
         assert own.eliminate("x").generators == [y**2 - z**2]
 
 
+FIRST_PRIME = int(lifting.primes(0)[0])
 FIRST_PRIMES = int(prod(lifting.primes(0)[:6].tolist()))
 
 
@@ -171,6 +172,7 @@ FIRST_PRIMES = int(prod(lifting.primes(0)[:6].tolist()))
         # Modulo the first primes the rank drops; a lead changes; a coefficient looks small.
         ([x + y, x + (1 + FIRST_PRIMES) * y], [y, x]),
         ([x + y + z, x + (1 + FIRST_PRIMES) * y], [FIRST_PRIMES * y - z]),
+        ([x + y + z, x + (1 + FIRST_PRIME) * y], [FIRST_PRIME * y - z]),
         ([x - (1 + FIRST_PRIMES) * y, y - 1], [y - 1, x - 1 - FIRST_PRIMES]),
         ([FIRST_PRIMES * x - 1, y - x], [FIRST_PRIMES * y - 1, FIRST_PRIMES * x - 1]),
         # Modulo those primes this is the unit ideal, and [1] passes the test for homogeneous input.
@@ -198,6 +200,10 @@ def test_a_lifted_route_is_checked():
         assert ak.groebner_basis(own, "lex") == [y - z**2, x - z**4 - hidden * z]
         graph = ak.ideal([y - x, z - (1 + hidden) * x**2])
         assert graph.eliminate(x).generators == [(1 + hidden) * y**2 - z]
+        # Modulo these primes a leading term is lost.
+        lost = ak.ideal([hidden * x * y - 1, hidden * x * z - 2])
+        assert lost.eliminate(x).generators == [2 * y - z]
+        assert ak.groebner_basis(ak.ideal([hidden * y**2 - x]), "lex") == [x - hidden * y**2]
 
 
 def test_a_linear_relation_is_checked():
