@@ -372,6 +372,21 @@ def test_progress_and_ctrl_c(modulus):
     assert "pairs of degree 9" in heard[-1] and own.degree == 924
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it sets a timer")
+def test_a_signal_inside_the_kernel_does_not_crash():
+    script = (
+        "import signal; from algkron import *\n"
+        f"generators = {cyclic(8).generators.texts()}\n"
+        "ideal(generators[:4], modulus=7).degree\n"
+        "signal.signal(signal.SIGALRM, signal.default_int_handler)\n"
+        "for k in range(12):\n"
+        "    own = ideal(generators, modulus=[None, 32003][k % 2])\n"
+        "    try: signal.setitimer(signal.ITIMER_REAL, 0.03 + k / 99); own.degree; signal.pause()\n"
+        "    except KeyboardInterrupt: pass"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 @given(st.lists(st.tuples(*[st.integers(0, 4)] * 3), max_size=5))
 def test_a_length_counts_monomials(leads):
     leads = hilbert.minimal_generators(np.array([*leads, (5, 0, 0), (0, 5, 0), (0, 0, 5)])).tolist()

@@ -3,6 +3,9 @@
 Several rows are divided at once, one in each lane of a dense accumulator. So each entry of a
 divisor is read once for all of them, and costs one vector instruction. The cells are kept in
 [0, p²) and are reduced only when their column's turn comes.
+
+No compiled function here returns an array. To hand one back, numba runs Python code, and crashes if
+Ctrl-C has been pressed meanwhile.
 """
 
 from typing import Any, NamedTuple
@@ -13,10 +16,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from algkron.base.compiling import compiled, lean
+from algkron.base.arrays import grown
+from algkron.base.compiling import lean
 
 LANES = 8
 NO_PIVOT = -1
+_BUFFER = 2**16  # entries of results, beyond what one block of rows can have
 
 
 class Rows(NamedTuple):
@@ -45,7 +50,8 @@ class Accumulator(NamedTuple):
     """The `cells` by column and lane, and which columns are `touched`. Both are zero between uses.
 
     `live` has room for a list of columns, and `factors` for a residue in each lane. The one entry
-    of `work` counts the entries of divisors that were read.
+    of `work` counts the entries of divisors that were read. Results pass through `columns` and
+    `values`.
     """
 
     cells: np.ndarray
@@ -53,6 +59,8 @@ class Accumulator(NamedTuple):
     live: np.ndarray
     factors: np.ndarray
     work: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
 
 
 def accumulator(width: int) -> Accumulator:
@@ -65,6 +73,8 @@ def accumulator(width: int) -> Accumulator:
         np.empty(width, dtype=np.int32),
         np.zeros(LANES, dtype=np.uint32),
         np.zeros(1, dtype=np.int64),
+        np.empty(width * LANES + _BUFFER, dtype=np.int32),
+        np.empty(width * LANES + _BUFFER, dtype=np.uint32),
     )
 
 
@@ -137,7 +147,7 @@ def _divide_block(
 
     What is left in a column with a pivot is the quotient by that divisor, if those are kept.
     """
-    cells, touched, live, factors, work = own
+    cells, touched, live, factors, work = own[:5]
     leftmost = len(touched)
     for lane in range(min(LANES, len(dividends.starts) - first)):
         row = first + lane
@@ -181,26 +191,34 @@ def _divide_block(
     return count
 
 
-@compiled
-def _with_room(rows: Rows, used: int, more: int) -> Rows:
-    if used + more <= len(rows.columns):
-        return rows
-    columns = np.empty(2 * (used + more), dtype=np.int32)
-    values = np.empty(2 * (used + more), dtype=np.uint32)
-    for k in range(used):
-        columns[k] = rows.columns[k]
-        values[k] = rows.values[k]
-    return Rows(rows.starts, rows.lengths, rows.offsets, columns, values)
+@lean
+def _divide_some(
+    dividends: Rows,
+    first: int,
+    divisors: Rows,
+    pivots: np.ndarray,
+    prime: int,
+    keep_quotients: bool,
+    own: Accumulator,
+    lengths: np.ndarray,
+) -> int:
+    """Divide rows from `first` on while there is room for the results; return the next."""
+    cells, columns, values = own.cells, own.columns, own.values
+    used = 0
+    while first < len(lengths) and used + cells.size < len(columns):
+        count = _divide_block(dividends, first, divisors, pivots, prime, keep_quotients, own)
+        for lane in range(min(LANES, len(lengths) - first)):
+            start = used
+            for column in own.live[:count]:
+                columns[used] = column
+                values[used] = cells[column, lane]
+                used += cells[column, lane] != 0
+                cells[column, lane] = 0
+            lengths[first + lane] = used - start
+        first += LANES
+    return first
 
 
-@compiled
-def _empty_rows(count: int) -> Rows:
-    starts = np.empty(count, dtype=np.int64)
-    lengths = np.empty(count, dtype=np.int64)
-    return Rows(starts, lengths, starts, np.empty(0, dtype=np.int32), np.empty(0, dtype=np.uint32))
-
-
-@compiled
 def divide(
     dividends: Rows,
     divisors: Rows,
@@ -213,47 +231,37 @@ def divide(
 
     `pivots` gives for each column the monic divisor that starts there, or NO_PIVOT.
     """
-    total = len(dividends.starts)
-    found = _empty_rows(total)
-    used = np.int64(0)
-    for first in range(0, total, LANES):
-        count = _divide_block(dividends, first, divisors, pivots, prime, keep_quotients, own)
-        lanes = min(LANES, total - first)
-        found = _with_room(found, used, lanes * count)
-        columns, values, cells = found.columns, found.values, own.cells
-        for lane in range(lanes):
-            start = used
-            for column in own.live[:count]:
-                columns[used] = column
-                values[used] = cells[column, lane]
-                used += cells[column, lane] != 0
-                cells[column, lane] = 0
-            found.starts[first + lane] = start
-            found.lengths[first + lane] = used - start
-    return Rows(
-        found.starts, found.lengths, found.starts, found.columns[:used], found.values[:used]
-    )
+    lengths = np.zeros(len(dividends.starts), dtype=np.int64)
+    columns, values = [own.columns[:0]], [own.values[:0]]
+    first = 0
+    while first < len(lengths):
+        last = _divide_some(dividends, first, divisors, pivots, prime, keep_quotients, own, lengths)
+        used = lengths[first:last].sum()
+        columns.append(own.columns[:used].copy())
+        values.append(own.values[:used].copy())
+        first = last
+    starts = lengths.cumsum() - lengths
+    if len(columns) == 2:
+        return Rows(starts, lengths, starts, columns[1], values[1])
+    return Rows(starts, lengths, starts, np.concatenate(columns), np.concatenate(values))
 
 
-@compiled
-def eliminate(
-    rows: Rows, pivots: np.ndarray, prime: int, own: Accumulator
-) -> tuple[Rows, np.ndarray]:
-    """Return monic rows in echelon form, and the number of the row that each came from.
-
-    `pivots` is room to work in: it is all NO_PIVOT before and after.
-    """
-    total = len(rows.starts)
-    found = _empty_rows(total)
-    sources = np.empty(total, dtype=np.int64)
-    cells, factors = own.cells, own.factors
+@lean
+def _eliminate_some(
+    rows: Rows,
+    found: Rows,
+    sources: np.ndarray,
+    counts: np.ndarray,
+    pivots: np.ndarray,
+    prime: int,
+    own: Accumulator,
+) -> None:
+    """Go on while `found` has room. The `counts` are of the rows done, the rank and its entries."""
+    cells, factors, columns, values = own.cells, own.factors, found.columns, found.values
     modulus = np.uint64(prime)
-    rank = 0
-    used = np.int64(0)
-    for first in range(0, total, LANES):
-        count = _divide_block(rows, first, found, pivots, prime, total < 0, own)
-        found = _with_room(found, used, LANES * count)
-        columns, values = found.columns, found.values
+    first, rank, used = counts[0], counts[1], counts[2]
+    while first < len(rows.starts) and used + cells.size < len(columns):
+        count = _divide_block(rows, first, found, pivots, prime, first < 0, own)
         for lane in range(LANES):
             start = used
             for column in own.live[:count]:
@@ -281,9 +289,27 @@ def eliminate(
             )
         for column in own.live[:count]:
             own.touched[column] = 0
+        first += LANES
+    counts[0], counts[1], counts[2] = first, rank, used
 
-    starts = found.starts[:rank]
-    for start in starts:
-        pivots[found.columns[start]] = NO_PIVOT
-    echelon = Rows(starts, found.lengths[:rank], starts, found.columns[:used], found.values[:used])
+
+def eliminate(
+    rows: Rows, pivots: np.ndarray, prime: int, own: Accumulator
+) -> tuple[Rows, np.ndarray]:
+    """Return monic rows in echelon form, and the number of the row that each came from.
+
+    `pivots` is room to work in: it is all NO_PIVOT before and after.
+    """
+    starts, lengths, sources = np.empty((3, len(rows.starts)), dtype=np.int64)
+    counts = np.zeros(3, dtype=np.int64)
+    columns, values = own.columns, own.values
+    while counts[0] < len(rows.starts):
+        room = int(counts[2]) + own.cells.size + 1
+        columns, values = grown(columns, room), grown(values, room)
+        found = Rows(starts, lengths, starts, columns, values)
+        _eliminate_some(rows, found, sources, counts, pivots, prime, own)
+    _, rank, used = counts.tolist()
+    starts = starts[:rank]
+    pivots[columns[starts]] = NO_PIVOT
+    echelon = Rows(starts, lengths[:rank], starts, columns[:used].copy(), values[:used].copy())
     return echelon, sources[:rank]
