@@ -6,7 +6,7 @@ leading monomial, and the dependence is its polynomial. Several are tested by on
 
 import heapq
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 
 from algkron import progress
@@ -15,7 +15,6 @@ from algkron.ideals import rings
 from algkron.ideals.orders import TermOrder
 from algkron.ideals.quotients import (
     FIRST_BATCH,
-    Multiplication,
     Quotient,
     has_divisors_in,
     times_variable,
@@ -52,25 +51,28 @@ def _candidates(
                 push_multiples(monomial)
 
 
-def change_order(quotient: Quotient, order: TermOrder, first: int = 0) -> Basis:
+def change_order(
+    quotient: Quotient, order: TermOrder, first: int = 0, start: Vector | None = None
+) -> Basis:
     """Return the reduced basis of the part of the ideal without the `first` variables.
 
-    The basis and the `order` belong to the ring of the others.
+    The basis and the `order` belong to the ring of the others. With a nonzero `start`, the ideal
+    is that of the polynomials which multiply it to zero.
     """
     count = quotient.count - first
     ring = rings.ring(count, quotient.modulus)
     variables = quotient.ring.gens()[first:]
-    times = cache(lambda i: Multiplication(quotient, variables[i]))
     standard = [(0,) * count]
-    vectors = {standard[0]: quotient.one}
-    vectors |= zip(
-        (times_variable(standard[0], i) for i in range(count)), quotient.vectors(variables)
-    )
+    vectors = {standard[0]: start or quotient.one}
+    if start is None:  # These need no matrix of multiplication.
+        linear = (times_variable(standard[0], i) for i in range(count))
+        vectors |= zip(linear, quotient.vectors(variables))
 
     def vector(monomial: Exponents) -> Vector:
         if monomial not in vectors:  # The last variable's matrix is the sparsest.
             last = max(i for i, exponent in enumerate(monomial) if exponent)
-            vectors[monomial] = times(last)(vectors[times_variable(monomial, last, -1)])
+            times = quotient.times(variables[last])
+            vectors[monomial] = times(vectors[times_variable(monomial, last, -1)])
         return vectors[monomial]
 
     polynomials: list[Polynomial] = []

@@ -11,7 +11,7 @@ from itertools import count
 from typing import NamedTuple
 
 from algkron import progress
-from algkron.ideals import groebner
+from algkron.ideals import fglm, groebner, orders
 from algkron.ideals.quotients import Element, Quotient, Univariate
 from algkron.ideals.rings import Basis, Polynomial
 
@@ -33,12 +33,13 @@ class Orbit(NamedTuple):
         return _cut(self.element, self.factor)
 
 
-def _cut(element: Element, f: Univariate) -> Basis:
-    """Add f(element) to the ideal."""
-    basis = element.quotient.basis
-    if f.degree() == element.minimal.degree():
-        return basis
-    return groebner.basis([*basis.polynomials, element.at(f)])
+def _cut(element: Element, power: Univariate) -> Basis:
+    """Add fᵉ(element) to the ideal. That gives the annihilator of the other factors' product."""
+    quotient = element.quotient
+    if power.degree() == element.minimal.degree():
+        return quotient.basis
+    start = element.at(element.minimal // power)
+    return fglm.change_order(quotient, orders.grevlex(quotient.count), start=start)
 
 
 def _elements(quotient: Quotient) -> Iterator[Polynomial]:
@@ -67,7 +68,8 @@ def radical(basis: Basis) -> Basis:
         for factor, _ in element.minimal.factor_squarefree()[1]:
             squarefree *= factor
         if squarefree.degree() < element.minimal.degree():
-            quotient = Quotient(_cut(element, squarefree))
+            nilpotent = quotient.polynomial(element.at(squarefree))
+            quotient = Quotient(groebner.basis([*quotient.basis.polynomials, nilpotent]))
         if squarefree.degree() == quotient.size:  # There are that many distinct points.
             break
     return quotient.basis

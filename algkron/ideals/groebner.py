@@ -48,6 +48,8 @@ def in_order(
     start = graded()
     if quotients.is_within_reach(start.leads, count):
         return fglm.change_order(quotients.Quotient(start), order)
+    if order.weights and set(order.weights[0]) == {1}:  # F4 does well under any graded order.
+        return choice.complete(generators, order, orders.ones(count))
 
     # Within one degree, the new variable's exponent follows from the others.
     weights = (orders.ones(count + 1), *((*row, 0) for row in order.weights))

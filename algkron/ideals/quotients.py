@@ -71,7 +71,14 @@ class Quotient:
         limits.require("entries", self.size**2, "the entries of a matrix of multiplication")
         self.budget = choice.limited()
         self.standard = standard_monomials(basis.leads)
+        self._multiplications: dict[str, Multiplication] = {}
         self._order = order or orders.grevlex(self.count)
+
+    def times(self, factor: Polynomial) -> "Multiplication":
+        """Return the multiplication by a polynomial."""
+        if str(factor) not in self._multiplications:
+            self._multiplications[str(factor)] = Multiplication(self, factor)
+        return self._multiplications[str(factor)]
 
     def matrix(self, rows: Sequence[Sequence[Scalar]]) -> fmpz_mat | nmod_mat:
         """Return a matrix over the right ring."""
@@ -98,12 +105,16 @@ class Quotient:
         """The coordinates of 1."""
         return Vector([1] + [0] * (self.size - 1), fmpz(1))
 
-    def combination(self, factors: Sequence[Scalar], vectors: Sequence[Vector]) -> Polynomial:
-        """Return a multiple of a linear combination, as a polynomial."""
+    def combination(self, factors: Sequence[Scalar], vectors: Sequence[Vector]) -> Vector:
+        """Return a linear combination."""
         common = common_denominator(vectors)
         scaled = [c * (common // vector.denominator) for c, vector in zip(factors, vectors)]
         entries = self.matrix([scaled]) * self.matrix([vector.entries for vector in vectors])
-        return self.ring.from_dict(dict(zip(self.standard, map(int, entries.entries()))))
+        return _in_lowest_terms(entries.entries(), common)
+
+    def polynomial(self, vector: Vector) -> Polynomial:
+        """Return a multiple of the polynomial in standard monomials that has some coordinates."""
+        return self.ring.from_dict(dict(zip(self.standard, map(int, vector.entries))))
 
     def dependence(self, vectors: Sequence[Vector], choose: Choice) -> Dependence:
         """Find which vectors depend on those before them, and the relations of the chosen ones."""
@@ -176,7 +187,7 @@ class Element:
 
     def __init__(self, quotient: Quotient, polynomial: Polynomial) -> None:
         self.quotient = quotient
-        self.times = Multiplication(quotient, polynomial)
+        self.times = quotient.times(polynomial)
         self._powers = [quotient.one]
         relations: dict[int, list[int]] = {}
         batch = FIRST_BATCH
@@ -191,6 +202,6 @@ class Element:
     def _first_dependent(self, independent: list[int]) -> list[int]:
         return sorted(set(range(len(self._powers))).difference(independent))[:1]
 
-    def at(self, f: Univariate) -> Polynomial:
-        """Return a multiple of f(element) in standard monomials, for a divisor f of `minimal`."""
+    def at(self, f: Univariate) -> Vector:
+        """Return f(element), for a divisor f of `minimal`."""
         return self.quotient.combination(f.coeffs(), self._powers[: f.degree() + 1])
