@@ -191,6 +191,8 @@ def test_every_public_answer_is_a_result():
     plain = {
         "CriticalPoint",
         "Facet",
+        "GroebnerBasis",
+        "Solution",
         "Inference",
         "KhatriRao",
         "Orbit",

@@ -57,6 +57,8 @@ def _fraction(value: Any, what: str) -> Fraction:
     if isinstance(value, str):
         if (match := _FRACTION.fullmatch(value)) and int(match[2] or 1):
             return Fraction(int(match[1]), int(match[2] or 1))
+        if value.isdecimal() and len(value) > MAX_BITS // 4:
+            raise InputError(f"{what} has more than {MAX_BITS} bits")
     elif isinstance(value, np.bool_):
         return Fraction(int(value))
     elif isinstance(value, numbers.Rational | fmpz | fmpq):

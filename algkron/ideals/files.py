@@ -25,6 +25,11 @@ _DOUBTS = {
     r"\d,\d": "is a comma between digits a decimal point? Write a point, or a space after it",
     r"^\s*\(?\d+[.)]\s": "is the number at the start a label? Remove it, or write * after it",
     r"[^\s,;]\s*\t\s*[^\s,;]": "does a tab separate two polynomials? Write a comma, or a space",
+    r"[\w)] {2,}[\w(]": "do the spaces separate two polynomials? Write a comma, or a *",
+    r"[\w)]\s+\(\d+(\.\d+)*\)[\s,;.]*$": "is the number at the end a label? Remove it, or write *",
+    r"^\s*(--|//|%)|\s(--|//)\s": "is that a comment? Start one with #",
+    r"\s(and|or)\s": "separate polynomials by commas, and not by words",
+    r"^\s*_|\w\s*=\s*ideal\b": "leave out the name in front of the =",
 }
 
 
@@ -82,14 +87,21 @@ def _pieces(lines: dict[int, str]) -> Iterator[_Piece]:
         yield _Piece(start, text.strip())
 
 
-def _require_plain(lines: dict[int, str]) -> None:
+def _require_plain(lines: dict[int, str], is_declared: bool) -> None:
     """Ask about what other programs and people write, and a formula would read in another way."""
-    for number, line in lines.items():
+    for (number, line), before in zip(lines.items(), [",", *lines.values()]):
+        if not is_declared and re.match(r"\s*(f|eq)_?\d+\s*:?=", line, re.IGNORECASE):
+            raise InputError(
+                f"line {number}: is the left side the polynomial's name? Remove it, or else list "
+                "it in a line 'variables:'"
+            )
         outside_indices = re.sub(r"\[[\d, ]*\]|_[({][\d, ]*[)}]", "", line)
         for pattern, question in _DOUBTS.items():
             if re.search(pattern, outside_indices):
                 raise InputError(f"line {number}: {question}")
-        if re.fullmatch(r"[\s,;]*\d+([\s,;]+\d+)*[\s,;]*", line):
+        if before.strip()[-1] not in _OPERATORS and re.fullmatch(
+            r"[\s,;]*\d+([\s,;]+\d+)*[\s,;]*", line
+        ):
             raise InputError(
                 f"line {number} is only a number. Remove a count, write a prime as "
                 "'modulus: 7', and a constant polynomial as '1 = 0'"
@@ -117,11 +129,13 @@ def _read(text: str, variables: Names | None, modulus: Integer | None) -> Ideal:
     lines = _unwrapped(lines)
     if not lines:
         raise InputError("it holds no polynomial")
-    _require_plain(lines)
+    variables = settings.get("variables") if variables is None else variables
+    _require_plain(lines, is_declared=variables is not None)
     pieces = list(_pieces(lines))
 
-    variables = settings.get("variables") if variables is None else variables
     if modulus is None and "modulus" in settings:
+        if not settings["modulus"].isdecimal():
+            raise InputError(f"write the modulus in digits, got {brief(settings['modulus'])}")
         modulus = inputs.integer(settings["modulus"], "the modulus")
     try:
         return ideal([piece.text for piece in pieces], variables, modulus)

@@ -40,6 +40,12 @@ class Generators(Lazy[Expr]):
         """How many there are of each degree."""
         return dict(sorted(Counter(int(f.total_degree()) for f in self.polynomials).items()))
 
+    def __repr__(self) -> str:
+        try:
+            return super().__repr__()
+        except ValueError:  # SymPy cannot print a number of thousands of digits.
+            return f"[{', '.join(self.texts()).replace('^', '**')}]"
+
     def texts(self) -> list[str]:
         """Write the generators without loading SymPy."""
         return [text.polynomial(self.terms(i), self.names) for i in range(len(self))]

@@ -482,7 +482,7 @@ def ideal(
         The polynomials, or just one. An equation stands for the difference of its sides.
     variables : list or str, optional
         The variables of the ring, the largest first. By default they are those that occur, sorted,
-        or else the generators that a list of SymPy's `Poly` has.
+        or else those of the ring that a basis or a list of SymPy's `Poly` has.
     modulus : int, optional
         A prime below 2³¹ to take the coefficients modulo.
 
@@ -500,9 +500,16 @@ def ideal(
     Ideal with 1 generator (1 of degree 3)
       y^3 - z^2
     """
+    if isinstance(generators, Generators):  # They know their ring.
+        variables = generators.names if variables is None else variables
+        if generators.modulus is not None:
+            if modulus not in (None, generators.modulus):
+                raise InputError(f"the generators are modulo {generators.modulus}, not {modulus}")
+            modulus = generators.modulus
+    generators = getattr(generators, "polys", generators)  # SymPy's Gröbner basis
     if hasattr(generators, "is_Matrix") and generators.is_Matrix:
         generators = list(generators)  # type: ignore[arg-type]
-    listed = inputs.is_sequence(generators)
+    listed = inputs.is_sequence(generators) and not hasattr(generators, "ring")
     sources = inputs.sequence(generators, "the generators") if listed else [generators]
     prime = reading.modulus(modulus, sources)
     if variables is None:

@@ -59,7 +59,10 @@ def variables(names: Names | Name) -> tuple[str, ...]:
     if isinstance(names, str):
         return tuple(tokens.name_list(names, "the variables"))
     listed = inputs.sequence(names, "the variables") if inputs.is_sequence(names) else [names]
-    return _remembering(tokens.name_list(listed, "the variables"), listed)
+    read = tokens.name_list(listed, "the variables")
+    return _remembering(
+        [a if isinstance(a, _Remembered) else b for a, b in zip(listed, read)], listed
+    )
 
 
 def _divides(tree: Expression) -> bool:
@@ -185,12 +188,16 @@ def _as_expression(source: Any, prime: int | None) -> Any:
     if isinstance(source, str):
         if re.search(r"[<>!≤≥≠]|/=|:=", source):
             raise InputError(f"{brief(source)} is neither a polynomial nor an equation")
+        if "," in re.sub(r"\\,|\[[^\]]*\]|\{[^}]*\}|\([^)]*\)", "", source):
+            raise InputError(f"{brief(source)} has a comma; give several polynomials as a list")
         left, *right = re.split("==?", source)
         if len(right) > 1 or (right and not (left.strip() and right[0].strip())):
             raise InputError(f"an equation has two sides, and {brief(source)} does not")
         if right and any(_is_unbalanced(side) for side in (left, *right)):
             raise InputError(f"a parenthesis is not closed on one side of {brief(source)}")
         return f"{left} - ({right[0]})" if right else source
+    if hasattr(source, "ring") and hasattr(source, "as_expr"):  # an element of `sympy.ring`
+        raise InputError(f"convert {brief(source)} with .as_expr(), and pass any modulus=")
     if getattr(source, "is_Equality", False):
         return source.lhs - source.rhs
     if getattr(source, "is_Boolean", False) and source.is_Atom and not source.is_Symbol:

@@ -182,6 +182,10 @@ def groebner_basis(
         if lattice is not None or fiber is not None:
             raise InputError("lattice= and fiber= are for the moves of a toric model, not an ideal")
         return reduced_basis(x, order)
+    if isinstance(x, list | tuple) and x and not inputs.is_sequence(x[0]):
+        raise InputError(
+            "expected the rows of a matrix; for polynomials, write groebner_basis(ideal([...]))"
+        )
     problem, engine = read(x, lattice), Engine()
     point, reading = _point(problem, fiber)
     counted, cut = fibres = sides.fibres(problem, point)

@@ -112,7 +112,7 @@ def holds_numbers(path: Path) -> bool:
     """Tell whether a file has some numbers, and no letter but in a title or a comment."""
     lines = (line.partition("#")[0] for line in files.read_text(path, advice=_ADVICE).splitlines())
     body = "".join(dropwhile(_is_title, lines))
-    return bool(body) and not any(map(str.isalpha, body))
+    return bool(body) and not any(c.isalpha() or c == "=" for c in body)
 
 
 def companion(project: str, suffix: str) -> Path | None:

@@ -178,3 +178,13 @@ def test_the_command(tmp_path):
     }
     infinite = run("solve", path, "--variables", "x,y,z")
     assert infinite.exit_code == 2 and "dimension 1" in infinite.output
+
+
+def test_a_triangular_system_in_an_awkward_order():
+    equations = [
+        "a*(a^2 - 5)",
+        "(b - a - 1)*((b - a)^2 - 3)",
+        "(c - b - 1)*((c - b)^2 - 5)",
+        "((d - a - b*c)^2 - 3)*((d - a - b*c)^2 - 5)",
+    ]
+    assert len(ak.ideal(equations).solve().real) == 108

@@ -377,7 +377,7 @@ def test_a_signal_inside_the_kernel_does_not_crash():
     script = (
         "import signal; from algkron import *\n"
         f"generators = {cyclic(8).generators.texts()}\n"
-        "ideal(generators[:4], modulus=7).degree\n"
+        f"[ideal({cyclic(7).generators.texts()}, modulus=p).degree for p in (None, 32003)]\n"
         "signal.signal(signal.SIGALRM, signal.default_int_handler)\n"
         "for k in range(12):\n"
         "    own = ideal(generators, modulus=[None, 32003][k % 2])\n"

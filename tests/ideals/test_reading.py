@@ -58,6 +58,8 @@ def test_products_powers_and_quotients():
         (lambda: ak.ideal("(x = y)*2"), "not closed"),
         (lambda: ak.ideal(x > 1), "not a rational function"),
         (lambda: CIRCLE**-1, "exponent"),
+        (lambda: ak.ideal("x - 1, y"), "as a list"),
+        (lambda: ak.groebner_basis([x, y]), r"groebner_basis\(ideal"),
         (lambda: CIRCLE * 2, "expected an Ideal"),
         (lambda: ak.groebner_basis(CIRCLE, fiber=[1]), "for the moves"),
     ],
@@ -80,6 +82,7 @@ def test_a_huge_power_is_refused(job):
         "\ufeff# a circle\r\n\r\nx**2 + y**2 == 1  # radius 1\r\n-x + 2y\r\n",
         "x^2 + y^2 - 1, x - 2*y",
         "x^2 + y^2 - 1;\nx - 2*y;\n;\n",
+        "x^2 + y^2 =\n1\nx - 2*y",
         "x^2 +\n  y^2 - 1,\nx - 2*y",
         "(x^2 + y^2\n - 1)\n(x - 2*y)",
         "[\n  x^2 + y^2 - 1,\n  -x + 2*y\n]",
@@ -103,6 +106,13 @@ def test_a_file_as_people_write_it(text, tmp_path):
         ("x^2 + y^2\n + 1\nx - y", "line 2: does it go on"),
         ("x - 1\ny - 0,5", "line 2: is a comma between digits"),
         ("1. x - y\n2. x + y", "line 1: is the number at the start a label"),
+        ("x^2 - 1  y - 1", "line 1: do the spaces"),
+        ("x^2 - 1 (1)\ny - 1 (2)", "line 1: is the number at the end a label"),
+        ("x - 1\nx^2 - y -- second", "line 2: is that a comment"),
+        ("x^2 - 1 and y - 1", "not by words"),
+        ("f1 = x^2 - 1\nf2 = x - y", "the polynomial's name"),
+        ("_[1]=x2-1", "leave out the name"),
+        ("modulus: 2^31-1\nx - 1", "in digits"),
         ("x - 1\ty - 2", "line 1: does a tab"),
         ("x - 1\n\nsin(y)", "line 3: .* is a function"),
         ("variables: x\nx - y", "line 2: y is not a variable"),
@@ -146,3 +156,20 @@ def test_a_matrix_is_still_a_toric_problem(tmp_path):
         "Gröbner basis" in run("groebner", path).output and "moves" in run("groebner", path).output
     )
     assert "file of polynomials" in run("groebner", path, "--modulus", 7).output
+
+
+def test_a_basis_keeps_its_ring():
+    own = ak.ideal([x**2 + y, 2 * x * y - 1], [y, x], modulus=5)
+    theirs = sympy.groebner([x**2 + y, 2 * x * y - 1], y, x, modulus=5)
+    for generators in theirs, own.generators, own.groebner_basis:
+        again = ak.ideal(generators)
+        assert (again, again.modulus, again.coordinates) == (own, 5, (y, x))
+    with pytest.raises(ak.InputError, match="modulo 5, not 7"):
+        ak.ideal(own.generators, modulus=7)
+
+
+def test_the_unit_ideal_and_long_numbers_are_written(tmp_path):
+    (path := tmp_path / "unit.txt").write_text("x\nx - 1\n")
+    run("groebner", path, "--out", tmp_path / "basis.txt")
+    assert run("groebner", tmp_path / "basis.txt").output.endswith("\n1 = 0\n")
+    assert len(repr(ak.ideal(["x - 10^3000", "y - x^5"]).groebner_basis)) > 18_000
