@@ -52,7 +52,6 @@ RATIONAL: dict[str, System] = {
     "eco-10": partial(eco, 10),
     "Noonburg-8": partial(noonburg, 8),
     "6 dense quadrics": partial(dense, 6, 6, 2),
-    "4 dense cubics in 5 variables, homogeneous": partial(dense, 4, 5, 3, homogeneous=True),
     **INDEPENDENCE,
 }
 
