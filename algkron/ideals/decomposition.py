@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
-from algkron.ideals import finite, groebner, quotients, singular
+from algkron.ideals import finite, groebner, quotients, rings, singular
 from algkron.ideals.rings import Basis, Polynomial
 
 
@@ -19,7 +19,7 @@ class Component(NamedTuple):
 
 
 def _factors(basis: Basis) -> list[tuple[Polynomial, int]]:
-    return [(factor, int(power)) for factor, power in basis.polynomials[0].factor()[1]]
+    return rings.factors(basis.polynomials[0])
 
 
 def _is_finite(basis: Basis) -> bool:

@@ -43,7 +43,7 @@ def quotient(generators: Sequence[Polynomial], g: Polynomial) -> Basis:
 def saturation(generators: Sequence[Polynomial], g: Polynomial) -> Basis:
     """Return the basis of I : g^∞, which is the part of I + (t·g − 1) without t."""
     found = None
-    for factor, _ in g.factor()[1]:  # One factor at a time keeps the degrees low.
+    for factor, _ in rings.factors(g):  # One factor at a time keeps the degrees low.
         inverted = _lifted(factor) * _lifted(factor).context().gen(0) - 1
         found = groebner.eliminate([*map(_lifted, generators), inverted], 1)
         generators = found.polynomials

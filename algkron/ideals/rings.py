@@ -7,7 +7,7 @@ from operator import mul
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from flint import fmpq, fmpz, fmpz_mpoly, fmpz_mpoly_ctx, nmod_mpoly, nmod_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx, fmpz, fmpz_mpoly, fmpz_mpoly_ctx, nmod_mpoly, nmod_mpoly_ctx
 
 from algkron.ideals.orders import TermOrder
 from algkron.ideals.text import Terms
@@ -55,6 +55,19 @@ def without_denominators(terms: Mapping[Exponents, fmpq], count: int) -> tuple[P
     for coefficient in terms.values():
         common = common.lcm(coefficient.q)
     return ring(count).from_dict({m: (c * common).p for m, c in terms.items()}), int(common)
+
+
+def factors(f: Polynomial) -> list[tuple[Polynomial, int]]:
+    """Return the irreducible factors, with their multiplicities.
+
+    Over ℤ, python-flint 0.9 overflows as it sorts factors with long coefficients. Over ℚ it does
+    not, and gives the same primitive factors.
+    """
+    if modulus_of(f) is not None:
+        return [(g, int(power)) for g, power in f.factor()[1]]
+    own = f.context()
+    _, found = fmpq_mpoly_ctx.get(own.names(), own.ordering()).from_dict(f.to_dict()).factor()
+    return [(own.from_dict({m: c.p for m, c in g.terms()}), int(power)) for g, power in found]
 
 
 def exponents(f: Polynomial) -> np.ndarray:

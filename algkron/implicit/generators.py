@@ -169,7 +169,7 @@ class IdealSearch:
 
     def _vanishing_factor(self, form: Form) -> Form:
         """Return the factor that vanishes on the model. Only its degree is that of the model."""
-        factors = rings.from_form(form, self.closure.size).factor()[1]
+        factors = rings.factors(rings.from_form(form, self.closure.size))
         if [power for _, power in factors] == [1]:
             return form
         substitution = Substitution(self.closure, gradings(self.closure))

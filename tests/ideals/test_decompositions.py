@@ -188,3 +188,9 @@ def test_a_triangular_system_in_an_awkward_order():
         "((d - a - b*c)^2 - 3)*((d - a - b*c)^2 - 5)",
     ]
     assert len(ak.ideal(equations).solve().real) == 108
+
+
+def test_factors_with_long_coefficients():
+    first, second = x + 2**40 * y, 3 * x + 10**30 * y
+    own = ak.ideal([first * second])
+    assert len(own.minimal_primes()) == 2 and ak.ideal([x * first]).saturate(own).generators == [x]

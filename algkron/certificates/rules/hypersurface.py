@@ -18,7 +18,7 @@ from algkron.models.cone import cone
 
 def is_irreducible(form: Form, count: int) -> bool:
     """Tell whether a form has exactly one factor over ℚ."""
-    return [power for _, power in rings.from_form(form, count).factor()[1]] == [1]
+    return [power for _, power in rings.factors(rings.from_form(form, count))] == [1]
 
 
 def degree_of(form: Form) -> int:
