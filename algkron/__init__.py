@@ -6,6 +6,7 @@ from algkron.base.results import Bounded, Result
 from algkron.certificates import Claim, FamilyCheck, check_family, verify
 from algkron.claims.files import Verdict, check_claims
 from algkron.claims.invariants import Invariant
+from algkron.counts.exact.special import PointFibre
 from algkron.counts.preimages import preimages
 from algkron.dimensions import (
     Count,
@@ -181,6 +182,7 @@ __all__ = [
     "NetworkFit",
     "NewtonPolytope",
     "Orbit",
+    "PointFibre",
     "Preimages",
     "Proof",
     "Reconstruction",

@@ -116,6 +116,8 @@ ANSWERS = {
     "probable degree": (lambda: ak.degree("mps(5)"), 36, "probable", "mps(5)"),
     "count": (lambda: ak.ml_degree(TWO), 1, "proved", TWO),
     "preimages": (lambda: ak.preimages("rbm(3, 1)"), 2, "probable", "rbm(3, 1)"),
+    "fibre over a point": (lambda: ak.preimages(TWO, [1, 2, 3, 6]), 1, "proved", TWO),
+    "points": (lambda: ak.ideal("x^2 + 1").solve(), ANY, "proved", None),
     "critical points": (lambda: ak.critical_points(TWO, [3, 1, 1, 3]), ANY, "numerical", TWO),
     "matroid": (lambda: ak.matroid(TWO), ANY, "proved", TWO),
     "Newton polytope": (lambda: ak.newton_polytope(TWO), (2, 1, 1), "proved", TWO),

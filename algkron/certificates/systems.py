@@ -201,6 +201,24 @@ def distance(model: Model, weighted: bool) -> System:
     return System(image, builder.finish(gradient), m, True, image)
 
 
+def read_weights(size: int, weights: object) -> list[inputs.Rational]:
+    """Read the weights of a distance, one for each coordinate."""
+    found = inputs.tensor(weights, "the weights").ravel().tolist()
+    if len(found) != size:
+        raise InputError(f"there are {len(found)} weights for {size} coordinates")
+    if not all(found):
+        raise InputError("one of the weights is zero; leave that coordinate out instead")
+    return found
+
+
+def with_last_data(system: System, values: Sequence[inputs.Rational]) -> System:
+    """Make constants of the last data."""
+    count = system.equations.parameter_count - len(values)
+    builder = Builder(count)
+    nodes = [*range(count), *map(builder.constant, values)]
+    return replace(system, equations=builder.finish(outputs(system.equations, builder, nodes)))
+
+
 def section(model: Model, rows: Sequence[int]) -> System:
     """ψ[rows] + R·ψ[others] = u. The data are u, and then R row by row."""
     image, others = cone_map(model), sorted(set(range(model.size)).difference(rows))

@@ -3,10 +3,11 @@
 Every count goes the same way. The model's dimension is found, and `certificates.systems` writes
 the equations on its parameters. Monodromy (see `homotopy`) finds solutions for random data, on a
 slice of that dimension. Interval arithmetic certifies them, which proves the lower bound.
+That there are no more is for `counts.complete` to show.
 """
 
 import random
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -20,15 +21,20 @@ from algkron.certificates.evidence import CountBounds, certificate
 from algkron.certificates.format import Json
 from algkron.certificates.rules.floor import Nothing, floor
 from algkron.certificates.rules.solutions import SimpleSolutions, ceiling
-from algkron.counts.homotopy import counting
+from algkron.counts import separating
+from algkron.counts.exact.slices import Slice, find_slice
+from algkron.counts.homotopy import completeness, counting
 from algkron.counts.homotopy.counting import Solutions
-from algkron.counts.homotopy.monodromy import Graph, Node
+from algkron.counts.homotopy.monodromy import Graph
 from algkron.counts.homotopy.refinement import Certified
 from algkron.counts.homotopy.tracker import Tally
-from algkron.counts.result import Count
+from algkron.counts.result import TRACE_TEST, Count
+from algkron.exact import inputs
 from algkron.exact.echelon import Echelon
 from algkron.exact.fields import WordField, off_the_poles
+from algkron.exact.inputs import Rational
 from algkron.models.base import Model
+from algkron.models.summands import is_sum
 from algkron.programs.circuit import Circuit
 from algkron.programs.derivatives import with_jacobian
 from algkron.programs.evaluation import evaluate
@@ -50,7 +56,8 @@ def residues(program: Program, rng: random.Random) -> tuple[WordField, np.ndarra
 class Counter:
     """One count for one model. `rank` is that of ψ: the dimension, or that of the cone.
 
-    The dimension may be `known` already, with the proof of its upper bound.
+    The dimension may be `known` already, with the proof of its upper bound. A distance may have
+    `weights`.
     """
 
     def __init__(
@@ -60,10 +67,12 @@ class Counter:
         rng: random.Random,
         prove: bool = True,
         known: Upper | None = None,
+        weights: Sequence[Rational] = (),
     ) -> None:
         systems.require_small(model)
         self.model = model
         self.quantity = quantity
+        self.weights = weights
         self.rng = rng
         self.subject = systems.subject(model, quantity)
         lower, upper = (known, known) if known else Search(rng, prove=prove).bounds(self.subject)
@@ -89,7 +98,28 @@ class Counter:
     @cached_property
     def system(self) -> systems.System:
         """The equations."""
+        if self.weights:
+            weighted = systems.system(self.subject, "generic_ed_degree", self.rows)
+            return systems.with_last_data(weighted, self.weights)
         return systems.system(self.subject, self.quantity, self.rows)
+
+    @cached_property
+    def ceiling(self) -> int | None:
+        """An upper bound on the number of the equations' solutions, if the dimension is right."""
+        bound = ceiling(self.subject, self.quantity, self.system, self.rank)
+        return None if bound is None else bound.value
+
+    @cached_property
+    def slice(self) -> Slice:
+        """Unknowns on which ψ has finite fibres."""
+        return find_slice(self.system.image, self.rank, self.rng)
+
+    def separating_function(self) -> Program:
+        """Return a random function that tells the solutions apart."""
+        is_decomposition = self.quantity == "preimages" and is_sum(self.model)
+        is_cone = self.subject.projective and (self.system.critical or is_decomposition)
+        used = separating.determining_coordinates(self.model) if is_decomposition else None
+        return separating.separating_function(self.system, is_cone, self.rng, used)
 
     @cached_property
     def graph(self) -> Graph:
@@ -102,23 +132,17 @@ class Counter:
         value: float,
         lower: float,
         evidence: CountBounds,
-        found: Solutions | None = None,
+        ground: str,
         reason: str = "",
     ) -> Count:
-        """Assemble the result, with its certificate."""
-        tally = found.graph.tracker.tally if found else Tally()
-        upper = None
-        if isinstance(evidence, SimpleSolutions) and lower:
-            upper = ceiling(self.subject, self.quantity, self.system, self.rank)
-        status: Status = "proved" if lower in (upper, float("inf")) else "probable"
-        if found and not found.finished and status != "proved":
+        """Assemble the result. With no `ground` for the value, only the lower bound is kept."""
+        tally = self.graph.tracker.tally if "graph" in vars(self) else Tally()
+        upper = self.ceiling if isinstance(evidence, SimpleSolutions) and lower else None
+        status: Status = "probable"
+        if lower in (upper, float("inf")):
+            status, value, ground, reason = "proved", lower, "", ""
+        elif not ground:
             status, value = "bounds", lower
-            reason = "too many paths failed for a count"
-            if found.graph.count > found.graph.most:
-                reason = (
-                    f"the search stopped past {found.graph.most:,} solutions; to go on, raise "
-                    "the limits solutions and work"
-                )
         elif not self.is_proved:
             reason = "the dimension is only probable, and a proof of the count needs it"
         return Count(
@@ -128,6 +152,7 @@ class Counter:
             lower=lower,
             upper=upper,
             status=status,
+            ground=ground,
             reason=reason,
             paths=tally.paths,
             retried=tally.retried,
@@ -141,23 +166,22 @@ class Counter:
         if not self.model.has_text:
             return None
         least = INFINITE if lower == float("inf") else lower
-        claim = {"quantity": self.quantity, "lower": least, "upper": upper}
+        claim: Json = {"quantity": self.quantity, "lower": least, "upper": upper}
+        if self.weights:
+            claim["weights"] = list(map(inputs.literal, self.weights))
         return certificate("count", self.model, claim, evidence)
 
     def evidence(self, data: list[Datum], certified: Certified) -> SimpleSolutions:
         """Return certified solutions as evidence."""
         texts = [[str(part) for part in datum] for datum in data]
+        texts += [[str(weight), "0"] for weight in self.weights]
         return SimpleSolutions(self.bound.evidence, self.rows, texts, certified.points)
 
-    def solve(
-        self,
-        goal: int | None = None,
-        wanted: Callable[[Node], np.ndarray] = lambda node: np.array(node.points),
-    ) -> Solutions:
-        """Run the search. A bound on the count ends it early, as a `goal` does."""
-        if goal is None and self.is_proved and (self.quantity != "preimages" or self.fills):
-            goal = ceiling(self.subject, self.quantity, self.system, self.rank)
-        return counting.solve(self.graph, goal, self.quantity == "degree", wanted)
+    def solve(self, goal: int | None = None) -> Solutions:
+        """Search a linear section. A bound on the count ends that early, as a `goal` does."""
+        if goal is None and self.is_proved:
+            goal = self.ceiling
+        return counting.solve(self.graph, goal, section=True)
 
     @property
     def fills(self) -> bool:
@@ -165,13 +189,29 @@ class Counter:
         return self.rank == self.subject.size
 
     def counted(self, found: Solutions) -> Count:
-        """Return the result of a search."""
-        if not self.is_proved or not found.count:
-            least = floor(self.quantity)
-            return self.result(max(found.count, least), least, Nothing(), found)
+        """Return the result of a search on a linear section."""
+        return self.concluded(found, found.count, TRACE_TEST if found.finished else "")
+
+    def concluded(self, found: Solutions | None, value: int, ground: str) -> Count:
+        """Return the result of a count with its `ground`, and of the solutions that were found."""
+        least = floor(self.quantity)
+        reason = "" if ground else self._why_no_ground()
+        if not self.is_proved or found is None or not found.count:
+            return self.result(max(value, least), least, Nothing(), ground, reason)
         certified = found.certified
         if self.quantity == "preimages" and not self.fills:
             # Balls cannot show that two images are equal, but one solution gives Bézout's bound.
             certified = certified._replace(points=certified.points[:1])
         evidence = self.evidence(found.data, certified)
-        return self.result(found.count, len(certified.points), evidence, found)
+        return self.result(value, len(certified.points), evidence, ground, reason)
+
+    def _why_no_ground(self) -> str:
+        graph = self.graph
+        advice = "to go on, raise the limits solutions and work"
+        if graph.count > graph.most:
+            return f"the search stopped past {graph.most:,} solutions; {advice}"
+        if self.quantity == "degree":
+            return "too many paths failed for a count"
+        if not completeness.is_within_limits(graph):
+            return f"a test that no solution is missing would be too large; {advice}"
+        return "an exact count is out of reach, and the trace test did not pass within the limits"

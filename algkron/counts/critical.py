@@ -8,6 +8,7 @@ candidates for a maximum on the boundary or at a singular point.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import islice
 from typing import Literal, overload
 
 import numpy as np
@@ -17,16 +18,17 @@ from algkron.base.results import Result
 from algkron.base.typeset import counted
 from algkron.certificates.enclosures import Enclosures, Point, enclose, precision
 from algkron.certificates.format import Json
+from algkron.counts import complete
 from algkron.counts.counter import Counter
 from algkron.counts.degrees import count_critical, likelihood_counter
 from algkron.counts.homotopy import counting
 from algkron.counts.homotopy.counting import Solutions
+from algkron.counts.homotopy.places import span_of
 from algkron.counts.homotopy.precise import approach
 from algkron.counts.homotopy.refinement import Certified, Refiner, exact, settle
 from algkron.counts.homotopy.tracker import Numeric, normal
 from algkron.counts.objectives import Objective, climb, read_objective
 from algkron.counts.result import Count
-from algkron.errors import ConvergenceError
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
 from algkron.tables.aliases import Frame, TableLike
@@ -70,8 +72,8 @@ class CriticalPoint:
 class CriticalPoints(Result, Sequence[CriticalPoint]):
     """The regular critical points: the positive ones first, best first, and then the real ones.
 
-    The data are `special` if there are fewer than the `ml_degree`. That is None if fewer were
-    found for data of such different sizes that paths may have been lost. The `maximum` is over the
+    The data are `special` if there are fewer than the `ml_degree`. That is None if some may
+    have been lost, or that degree has only bounds. The `maximum` is over the
     distributions in the Zariski closure, and None if there is none. The certificate proves that
     the points are there and differ; that none is missing is only probable.
     """
@@ -109,12 +111,10 @@ class CriticalPoints(Result, Sequence[CriticalPoint]):
         return f"{points}, {real:,} real, {positive:,} positive (numerical)"
 
     def _details(self) -> list[str]:
-        cause = "the data are special" if self.special else "more may exist, for data so far apart"
-        lines = (
-            [f"{cause}: the ML degree is {self.ml_degree.value}"]
-            if self.special is not False
-            else []
-        )
+        degree = self.ml_degree
+        value = f"at least {degree.lower}" if degree.status == "bounds" else degree.value
+        cause = "the data are special" if self.special else "more may exist, which were not found"
+        lines = [] if self.special is False else [f"{cause}: the ML degree is {value}"]
         if self.maximum is None:
             return [*lines, "no maximum is known among the distributions"]
         where = "a positive distribution" if self.is_positive else "a distribution with zeros"
@@ -138,7 +138,8 @@ def _point(objective: Objective, image: np.ndarray, x: np.ndarray, regular: bool
 def _routes(found: Solutions, target: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Carry the solutions of one node after another to the data. Yield the ends and the limits."""
     graph = found.graph
-    for node in map(graph.nodes.__getitem__, graph.fullest()[:_ROUTES]):
+    fullest = (graph.nodes[k] for k in graph.fullest()[:_ROUTES])
+    for node in islice(dict.fromkeys([found.node, *fullest]), _ROUTES):
         ends = np.tile([0, 1], (len(node.points), 1))
         data, points = np.array([node.data, target]), np.array(node.points)
         ended = graph.tracker.follow_surely(data, ends, points)
@@ -161,7 +162,7 @@ def _spread(objective: Objective) -> Fraction:
     return min(sizes) / max(sizes)
 
 
-def _solve(found: Solutions, objective: Objective) -> tuple[Certified, np.ndarray]:
+def _solve(found: Solutions, objective: Objective, goal: int) -> tuple[Certified, np.ndarray]:
     """Return the regular critical points, and points near the limits of the other paths."""
     graph = found.graph
     refiner = Refiner(graph.system, graph.rank)
@@ -173,16 +174,30 @@ def _solve(found: Solutions, objective: Objective) -> tuple[Certified, np.ndarra
         known, limits = np.vstack([known, arrived[inside]]), np.vstack([limits, near])
         certified = refiner.certify(data, known)
         known = known[certified.places]
-        if len(known) >= found.count:
+        if len(known) >= goal:
             return certified, limits[:0]
     if (spread := _spread(objective)) < _SKEWED:
         checker, least = Enclosures(graph.system, data), Fraction(1, 1000 * round(1 / spread))
         for _ in range(max(1, min(_ROUTES, _APPROACHED // max(found.count, 1)))):
             more = _in_many_digits(found, refiner, checker, least)
             certified = settle(checker, [*certified.points, *more])
-            if len(certified.points) >= found.count:
+            if len(certified.points) >= goal:
                 break
     return certified, np.vstack([limits, next(_routes(found, objective.tempered()))[0]])
+
+
+def _completed(
+    counter: Counter, objective: Objective, certified: Certified, found: Solutions | None
+) -> tuple[Certified, bool]:
+    """Add the points that exact solving finds. Tell whether there are then surely no more."""
+    solved = complete.solve_exactly(counter, objective.data)
+    if solved is not None:
+        checker = Enclosures(counter.system, [(x, Fraction(0)) for x in objective.data])
+        certified = settle(checker, [*solved.points, *certified.points])
+        if counter.rank == counter.system.n:  # A slice may miss a point of special data.
+            return certified, True
+    is_tame = _spread(objective) >= _LOSSY and span_of(counter.system) <= complete.WIDE
+    return certified, found is not None and found.finished and is_tame
 
 
 def _maximum(
@@ -253,11 +268,15 @@ def critical_points(
     points = []
     limits = np.zeros((0, counter.system.n), dtype=complex)
     certificate = None
-    if found is not None:
-        counting.require_finished(found.graph)
-        if not found.finished:
-            raise ConvergenceError("too many paths failed for all critical points to be found")
-        certified, limits = _solve(found, objective)
+    is_sure = count.status != "bounds"  # that a point which is not found is not there
+    if count.value or found is not None:
+        if count.status == "bounds":
+            counting.require_finished(counter.graph)
+        certified = Certified([], [], [], 0)
+        if found is not None and found.graph.nodes:
+            certified, limits = _solve(found, objective, int(count.value))
+        if len(certified.points) < count.value:
+            certified, is_sure = _completed(counter, objective, certified, found)
         for point, box in zip(certified.points, certified.boxes):
             with precision(point.bits):
                 image = enclose(counter.system.image, box)
@@ -271,5 +290,5 @@ def critical_points(
     points.sort(key=_preference)
     maximum = _maximum(counter, objective, points, limits)
     fewer = len(points) < count.value
-    special = None if fewer and _spread(objective) < _LOSSY else fewer
+    special = fewer if is_sure else None
     return CriticalPoints(model, tuple(points), maximum, count, special, certificate, reading)

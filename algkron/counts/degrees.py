@@ -8,16 +8,19 @@ from functools import partial
 
 import numpy as np
 
-from algkron.base.aliases import Integer
+from algkron.base.aliases import Integer, Tensor
 from algkron.certificates import systems
 from algkron.certificates.rules.floor import Nothing
+from algkron.counts import complete
 from algkron.counts.counter import Counter, residues
+from algkron.counts.exact import varieties
 from algkron.counts.homotopy.counting import Solutions
-from algkron.counts.result import Count
+from algkron.counts.result import EXACT_COUNT, Count
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.fields import WordField
 from algkron.exact.modular import matmul
+from algkron.ideals import Ideal
 from algkron.models.base import Model
 from algkron.models.states import Multisets, ZeroSums
 from algkron.models.text import ModelLike, as_model
@@ -106,16 +109,16 @@ def has_critical_points(counter: Counter) -> bool:
 
 
 def count_critical(counter: Counter) -> tuple[Count, Solutions | None]:
-    """Return an ML degree, and the solutions behind it if there are any."""
+    """Return the number of critical points, and the solutions behind it if there are any."""
     if not has_critical_points(counter):
-        return counter.result(
-            0, 0, Nothing(), reason="only special data have a critical point"
-        ), None
-    return counter.counted(found := counter.solve()), found
+        reason = "only special data have a critical point"
+        return counter.result(0, 0, Nothing(), EXACT_COUNT, reason), None
+    count, found, _ = complete.conclude(counter)
+    return count, found
 
 
 def ml_degree(
-    model: ModelLike, *, gaussian: bool | None = None, seed: Integer | None = None
+    model: ModelLike | Ideal, *, gaussian: bool | None = None, seed: Integer | None = None
 ) -> Count:
     """Count the complex critical points of the likelihood on a model, for generic data.
 
@@ -124,8 +127,9 @@ def ml_degree(
 
     Parameters
     ----------
-    model : Model or str
-        The model, or its text.
+    model : Model, str or Ideal
+        The model, or its text; or a prime ideal over ℚ, for all the complex components of its
+        variety.
     gaussian : bool, optional
         Whether the coordinates are a covariance matrix, or its entries i ≤ j row by row. By
         default that is so for the Gaussian families, and any other model is discrete.
@@ -140,22 +144,34 @@ def ml_degree(
     Examples
     --------
     >>> ml_degree("mixture(independence([3, 3]), 2)").summary
-    'ML degree 10 (probable; at least 10 is proved)'
+    'ML degree 10 (probable, by an exact count at two primes; at least 10 is proved)'
     """
+    if isinstance(model, Ideal):
+        is_gaussian = gaussian is not None and inputs.boolean(gaussian, "gaussian")
+        return varieties.ml_degree(model, is_gaussian, inputs.generator(seed, "an ideal"))
     return count_critical(likelihood_counter(as_model(model), gaussian, seed))[0]
 
 
-def ed_degree(model: ModelLike, generic: bool = False, *, seed: Integer | None = None) -> Count:
+def ed_degree(
+    model: ModelLike | Ideal,
+    generic: bool = False,
+    *,
+    weights: Tensor | None = None,
+    seed: Integer | None = None,
+) -> Count:
     """Count the complex critical points of the squared distance from a generic point to a model.
 
     The distance is in the model's own coordinates, and to the cone over a projective model.
 
     Parameters
     ----------
-    model : Model or str
-        The model, or its text.
+    model : Model, str or Ideal
+        The model, or its text; or a prime ideal over ℚ, for all the complex components of its
+        variety.
     generic : bool
         Whether each coordinate has a generic weight in the distance, in place of 1.
+    weights : list, optional
+        Instead, an exact nonzero weight w for each coordinate, in the distance Σ w·(u − p)².
     seed : int, optional
         Seeds the random choices. The default derives from the model, so runs repeat.
 
@@ -169,7 +185,16 @@ def ed_degree(model: ModelLike, generic: bool = False, *, seed: Integer | None =
     >>> ed_degree("parametrization(['t', 't^2'])").summary
     'ED degree 3 (proved)'
     """
+    generic = inputs.boolean(generic, "generic")
+    if generic and weights is not None:
+        raise InputError("give either generic=True or weights, and not both")
+    quantity = "generic_ed_degree" if generic else "ed_degree"
+    if isinstance(model, Ideal):
+        given = [] if weights is None else systems.read_weights(len(model.coordinates), weights)
+        return varieties.ed_degree(model, quantity, given, inputs.generator(seed, "an ideal"))
     model = as_model(model)
-    quantity = "generic_ed_degree" if inputs.boolean(generic, "generic") else "ed_degree"
-    counter = Counter(model, quantity, inputs.generator(seed, repr(model)))
-    return counter.counted(counter.solve())
+    given = [] if weights is None else systems.read_weights(model.size, weights)
+    counter = Counter(model, quantity, inputs.generator(seed, repr(model)), weights=given)
+    if any(weight < 0 for weight in given):  # Then the model may have no critical point.
+        return count_critical(counter)[0]
+    return complete.conclude(counter).result

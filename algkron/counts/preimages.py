@@ -9,18 +9,21 @@ import math
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import overload
 
 import numpy as np
 from flint import acb
 
-from algkron.base.aliases import Integer, Symbol
+from algkron.base.aliases import Integer, Keyed, Name, Number, Symbol, Tensor
 from algkron.certificates import systems
 from algkron.certificates.enclosures import MOST_BITS, Enclosures, enclose, precision
 from algkron.certificates.rescaling import rescales
 from algkron.certificates.rules.floor import Nothing
 from algkron.certificates.rules.infinite_fibre import InfiniteFibre
+from algkron.counts import complete
 from algkron.counts.counter import Counter, residues
+from algkron.counts.exact.special import PointFibre, fibre_over
 from algkron.counts.homotopy import counting
 from algkron.counts.homotopy.counting import Solutions
 from algkron.counts.homotopy.monodromy import Graph, Keys, Node
@@ -31,6 +34,7 @@ from algkron.errors import TooLargeError
 from algkron.exact import inputs
 from algkron.exact.fields import WordField
 from algkron.models.base import Model
+from algkron.models.coordinates import coordinates_of
 from algkron.models.summands import is_sum, summands
 from algkron.models.text import ModelLike, as_model
 from algkron.models.written import written_out
@@ -45,6 +49,7 @@ _AGREEMENT = 1e-6  # relative, of a parameter at two solutions
 class Preimages(Count):
     """The number of preimages of a generic point, which may be `math.inf`."""
 
+    model: Model
     _varying: tuple[bool, ...] | None = field(compare=False)
     _seed: int = field(compare=False)
 
@@ -52,14 +57,16 @@ class Preimages(Count):
     def unique(self) -> tuple[Symbol, ...]:
         """The parameters on which all preimages agree; in a mixture, once labels are matched.
 
-        This is found numerically, to 600 digits, from the preimages that the search met.
+        This is read from the exact count, or else found numerically, to 600 digits.
         """
         varying = self._varying
         if self.value == math.inf:
             counter = Counter(self.model, self.quantity, random.Random(self._seed), prove=False)
             varying = tuple(_varying_on_an_infinite_fibre(counter))
         if varying is None:
-            raise TooLargeError(f"the unique parameters are not known: {self.reason}")
+            raise TooLargeError(
+                f"the unique parameters are not known: {self.reason or 'floats lose a preimage'}"
+            )
         return tuple(t for t, varies in zip(self.model.parameters, varying) if not varies)
 
 
@@ -147,9 +154,10 @@ def _in_the_fibre(found: Solutions) -> Solutions:
     return replace(found, certified=Certified(points, boxes, kept, certified.lost + fine.lost))
 
 
-def _solve(graph: Graph, solve: Callable[..., Solutions]) -> Solutions:
+def _certified(graph: Graph) -> Solutions:
+    """Certify the solutions of a search that lie in one fibre."""
     keep = _over_the_seed(graph)
-    return _in_the_fibre(solve(wanted=lambda node: keep(node, node.points)))
+    return _in_the_fibre(counting.certify(graph, wanted=lambda node: keep(node, node.points)))
 
 
 def _differ(points: list[list[acb]]) -> np.ndarray:
@@ -177,8 +185,8 @@ def _varying_in_a_sum(found: Solutions, model: Model, moving: np.ndarray) -> np.
     unknowns = Builder(graph.system.n).finish(range(graph.system.n))
     system = replace(graph.system, features=unknowns, blocks=1)  # Here no two points count as one.
     refiner, varying = Refiner(system, graph.rank), moving.copy()
-    for node in graph.nodes:
-        if node is found.node or not node.is_far:
+    for node in dict.fromkeys([*graph.nodes, found.node]):
+        if node.points and (node is found.node or not node.is_far):
             points = keep(node, node.points + node.repeats)
             relabelled = matcher.in_floats(points)
             gaps = abs(relabelled - relabelled[0]) / (abs(relabelled) + abs(relabelled[0]) + 1e-300)
@@ -209,9 +217,9 @@ def _varying_on_an_infinite_fibre(counter: Counter) -> np.ndarray:
     features = Builder(len(moving)).finish(np.flatnonzero(~moving).tolist())
     system = replace(counter.system, features=features, blocks=1)
     graph = Graph(system, counter.rank, np.random.default_rng(counter.rng.getrandbits(64)))
-    found = _solve(graph, partial(counting.solve, graph))
+    counting.explore(graph)
     counting.require_finished(graph)
-    return moving | _varying(found)
+    return moving | _varying(_certified(graph))
 
 
 def _with(count: Count, varying: np.ndarray | None, rng: random.Random) -> Preimages:
@@ -219,9 +227,20 @@ def _with(count: Count, varying: np.ndarray | None, rng: random.Random) -> Preim
     return Preimages(**vars(count), _varying=marks, _seed=rng.getrandbits(64))
 
 
+@overload
+def preimages(model: ModelLike, *, seed: Integer | None = None) -> Preimages: ...
+@overload
+def preimages(
+    model: ModelLike, point: Tensor | Keyed[Name, Number], *, seed: Integer | None = None
+) -> PointFibre: ...
 @np.errstate(all="ignore")
-def preimages(model: ModelLike, *, seed: Integer | None = None) -> Preimages:
-    """Count the complex parameter points over a generic point of a model.
+def preimages(
+    model: ModelLike,
+    point: Tensor | Keyed[Name, Number] | None = None,
+    *,
+    seed: Integer | None = None,
+) -> Preimages | PointFibre:
+    """Count the complex parameter points over a generic point of a model, or over a given one.
 
     A projective model's overall scale is left aside. For a mixture or a join the count is of
     decompositions: neither the order of the summands counts, nor how each is parametrized.
@@ -230,36 +249,46 @@ def preimages(model: ModelLike, *, seed: Integer | None = None) -> Preimages:
     ----------
     model : Model or str
         The model, or its text.
+    point : list, array or dict, optional
+        An exact value for each coordinate, in order or by name.
     seed : int, optional
         Seeds the random choices. The default derives from the model, so runs repeat.
 
     Returns
     -------
-    Preimages
-        Its `value` may be `math.inf`. `unique` lists the parameters on which all preimages agree.
-        A `lower` bound above 1 is proved only if the model fills its space.
+    Preimages or PointFibre
+        Its `value` may be `math.inf`. For a generic point, `unique` lists the parameters on which
+        all preimages agree, and a `lower` bound above 1 is proved only if the model fills its
+        space. For a given point the count is exact, and `ideal` has the fibre's equations.
 
     Examples
     --------
     >>> preimages("mixture(gaussian_moments(1, 5), 2)").summary
-    'preimages 9 (probable; at least 9 is proved)'
+    'preimages 9 (probable, by an exact count at two primes; at least 9 is proved)'
     >>> preimages("parametrization(['a^2', 'b + a^4'])").unique
     (b,)
+    >>> preimages("parametrization(['t^2', 't^3 - t'])", [1, 0]).ideal.generators
+    [t**2 - 1]
     """
     model = as_model(model)
+    if point is not None:
+        return fibre_over(model, coordinates_of(model, point, "the point"))
     counter = Counter(model, "preimages", inputs.generator(seed, repr(model)))
     trials = (_jacobian(systems.decomposition(model)[0], counter.rng) for _ in range(2))
     field, point, rows = max(trials, key=lambda trial: trial[0].rank(trial[2]))
     if (rank := field.rank(rows)) > counter.rank:
         if rank > counter.bound.value + model.projective:
             evidence = InfiniteFibre(counter.bound.evidence, field.prime, point.tolist())
-            count = counter.result(math.inf, math.inf, evidence)
+            count = counter.result(math.inf, math.inf, evidence, "")
         else:  # The dimension is only probable.
-            count = counter.result(math.inf, 1, Nothing())
+            count = counter.result(math.inf, 1, Nothing(), "a rank at a random point")
         return _with(count, None, counter.rng)
-    found, varying = _solve(counter.graph, counter.solve), None
-    if found.finished and is_sum(model):
+    count, found, exactly = complete.conclude(counter, lambda: _certified(counter.graph))
+    varying = None
+    if exactly is not None and not is_sum(model):
+        varying = np.array(exactly, dtype=bool)
+    elif found is not None and found.finished and is_sum(model):
         varying = _varying_in_a_sum(found, model, _moving(counter))
-    elif found.finished:
+    elif found is not None and found.finished:
         varying = _by_the_scale(model) | _varying(found)
-    return _with(counter.counted(found), varying, counter.rng)
+    return _with(count, varying, counter.rng)

@@ -9,17 +9,22 @@ from algkron.certificates.rules.solutions import SimpleSolutions
 from algkron.certificates.systems import QUANTITIES
 from algkron.models.base import Model
 
+EXACT_COUNT, TRACE_TEST = "an exact count at two primes", "the trace test"
+"""The grounds on which a count is called probable."""
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Count(Bounded):
     """A number of complex solutions for generic data, of which the certificate proves `lower`.
 
-    The `value` is "proved" if an `upper` bound meets that, and otherwise "probable". If the search
-    stopped early, the status is "bounds" and the value is `lower`. Of the `paths` that were
-    tracked, some were `retried`, and some `failed` even then; other paths reach their ends.
+    The `value` is "proved" if an `upper` bound meets that. It is "probable" if it has a `ground`:
+    an exact count at two primes, or the trace test. Otherwise the status is "bounds", and the value
+    is `lower`. Of the `paths` that were tracked, some were `retried`, and some `failed`.
+    The `model` is None for the count of an ideal.
     """
 
-    model: Model
+    model: Model | None
+    ground: str = ""
     quantity: str
     paths: int
     retried: int
@@ -39,9 +44,8 @@ class Count(Bounded):
         head = "infinitely many preimages" if self.value == math.inf else f"{name} {self.value}"
         if self.status == "proved":
             return f"{head} (proved)"
-        if self.lower:
-            return f"{head} (probable; at least {self.lower} is proved)"
-        return f"{head} (probable)"
+        proved = f"; at least {self.lower} is proved" if self.lower else ""
+        return f"{head} (probable, by {self.ground}{proved})"
 
     def _details(self) -> list[str]:
         lines = super()._details()

@@ -55,7 +55,10 @@ class SeriesRing(Elements):
         """Solve a square system that is regular at s = 0; its last column is the right side."""
         rows, solved = [list(row) for row in system], []
         while rows:
-            top = rows.pop(next(i for i, row in enumerate(rows) if self._is_unit(row[0])))
+            units = [i for i, row in enumerate(rows) if self._is_unit(row[0])]
+            if not units:
+                raise ZeroDivisionError("the system is singular at s = 0")
+            top = rows.pop(units[0])
             inverse = self.element(1, 1) / top[0]
             solved.append([entry * inverse for entry in top[1:]])
             rows = [[x - row[0] * y for x, y in zip(row[1:], solved[-1])] for row in rows]

@@ -20,6 +20,7 @@ from algkron.ideals import (
     operations,
     orders,
     points,
+    primality,
     reading,
     rings,
     text,
@@ -337,6 +338,18 @@ class Ideal(Result):
     def is_radical(self) -> bool:
         """Whether the ideal is its own radical. In positive dimension this may need Singular."""
         return self.radical() <= self
+
+    @cached_property
+    def is_prime(self) -> bool:
+        """Whether it is prime over its own field. To prove that it is not may need Singular."""
+        leads = self._basis.leads
+        if self._prime or all(sum(lead) == 1 for lead in leads):
+            return True
+        is_hard = self.modulus is None and len(leads) > 1 and self.dimension > 0
+        if is_hard and (found := primality.is_prime(self._given, self._basis)) is not None:
+            return found
+        primes = self.minimal_primes()
+        return len(primes) == 1 and primes[0] <= self
 
     def _as_prime(self, basis: Basis) -> Ideal:
         return replace(self._with_basis(basis), _prime=True)

@@ -105,6 +105,7 @@ def _by_witnesses(model: Model, rng: random.Random, goal: int | None = None) -> 
 
 
 def _counted(count: Count) -> Degree:
+    assert count.model is not None
     return Degree(
         model=count.model,
         value=int(count.value),

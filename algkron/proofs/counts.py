@@ -11,11 +11,10 @@ from algkron.certificates.rules.floor import Nothing
 from algkron.certificates.rules.hypersurface import Hypersurface
 from algkron.certificates.rules.infinite_fibre import InfiniteFibre
 from algkron.certificates.rules.length import Length
-from algkron.certificates.rules.solutions import SimpleSolutions
+from algkron.certificates.rules.solutions import SimpleSolutions, ceiling
 from algkron.certificates.rules.tropical_count import TropicalCount
 from algkron.certificates.rules.volume import Volume
 from algkron.models.base import Model
-from algkron.models.hierarchical import HIERARCHICAL
 from algkron.polyhedra import oracle
 from algkron.proofs.bounds import at_a_point, show
 from algkron.proofs.writer import Writer
@@ -50,7 +49,7 @@ def _nothing(evidence: Nothing, model: Model, claim: Json, writer: Writer) -> No
 
 @_steps.register
 def _solutions(evidence: SimpleSolutions, model: Model, claim: Json, writer: Writer) -> None:
-    quantity = claim["quantity"]
+    quantity = "generic_ed_degree" if "weights" in claim else claim["quantity"]
     subject = systems.subject(model, quantity)
     dimension = show(evidence.dimension, subject, writer)
     number, (noun, kind) = len(evidence.solutions), _SOLUTIONS[quantity]
@@ -66,16 +65,10 @@ def _solutions(evidence: SimpleSolutions, model: Model, claim: Json, writer: Wri
     )
     if claim["upper"] is None:
         return
-    table = subject.fact(HIERARCHICAL)
-    if dimension.value in (-subject.projective, subject.ambient) and quantity != "preimages":
-        reason = "The model is a point or fills its space"
-    elif quantity == "ml_degree" and table and table.is_decomposable:
-        reason = (
-            "The model is decomposable, with an estimate that is a ratio of products of margins"
-        )
-    else:
-        reason = "Bézout's theorem applies to these equations"
-    writer.say(f"{reason}, so the count is at most {claim['upper']}.")
+    rank = dimension.value + subject.projective
+    bound = ceiling(subject, quantity, systems.system(subject, quantity, evidence.rows), rank)
+    assert bound is not None
+    writer.say(f"{bound.reason}, so the count is at most {claim['upper']}.")
 
 
 @_steps.register

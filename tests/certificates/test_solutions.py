@@ -24,6 +24,13 @@ def true(function, model):
     return json.loads(_stored(function, model))
 
 
+def weighted():
+    """A circle has four critical points with unequal weights."""
+    return ak.ed_degree(
+        "parametrization(['1/(1 + t^2)', 't/(1 + t^2)'])", weights=[1, 2]
+    ).certificate
+
+
 def point(*values, free=(0,), rows=(0,)):
     parts = [[round(value * 2**BITS), 0] for value in values]
     return {"bits": BITS, "parts": parts, "free": list(free), "rows": list(rows)}
@@ -179,6 +186,16 @@ FALSE = {
         lambda: claiming(true("degree", "independence([2, 2])"), quantity="ml_degree"),
         1,
     ),
+    "for other weights": (
+        site("the solutions are for other weights", file="counts.py"),
+        lambda: claiming(weighted(), weights=[1, 1]),
+        2,
+    ),
+    "weights on a likelihood": (
+        site("only an ED degree has weights", file="counts.py"),
+        lambda: claiming(weighted(), quantity="ml_degree"),
+        3,
+    ),
     "too few": (
         site("the evidence does not prove the upper bound {}", file="counts.py"),
         lambda: claiming(true("ed_degree", CUSP), lower=3, upper=3),
@@ -199,6 +216,7 @@ FORM = {
     site(
         "a tropical count needs a hypersurface with binary hidden units", file="tropical_count.py"
     ): lambda: true("degree", CUBIC) | {"evidence": {"by": "tropical", "lower": {}}},
+    site("{}", file="counts.py"): lambda: claiming(weighted(), weights=[0, 1]),
     site("the equations take {} data"): lambda: showing(line(), data=[]),
     site('a datum must be two texts such as "-3/4", got {}'): lambda: showing(
         line(), data=[[3, 0]]

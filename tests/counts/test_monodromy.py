@@ -19,7 +19,11 @@ from algkron.sweeps import read_sweep
 
 REFERENCE = reference("counts")
 CASES = [(name, c) for name in ("ml_degree", "ed_degree", "preimages") for c in REFERENCE[name]]
-SLOW = ("mixture(veronese(2, 7), 12)", "mixture(independence([4, 4]), 3)")  # see benchmarks/
+SLOW = (  # see benchmarks/
+    "mixture(veronese(2, 7), 12)",
+    "mixture(independence([4, 4]), 3)",
+    "mixture(independence([3, 3, 5]), 5)",
+)
 T = sympy.Symbol("t")
 
 
@@ -34,6 +38,7 @@ def test_reference_values(name, case):
     unproved = name == "preimages" and truth < math.inf
     unproved = unproved and ak.dimension(case["model"], prove=False).value < result.model.ambient
     assert (result.value, result.lower) == (truth, 1 if unproved else truth)
+    assert result.status != "bounds"
     claim = ak.verify(json.loads(json.dumps(result.certificate)))
     assert claim.lower == ("infinite" if truth == math.inf else result.lower)
     assert (result.status == "proved") == (result.lower in (result.upper, math.inf))
@@ -68,9 +73,9 @@ def test_a_steep_curve_shows_all_its_critical_points(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_solutions_that_floats_lose_leave_only_a_bound(seed):
+def test_solutions_that_floats_lose_are_found(seed):
     result = ak.ed_degree("parametrization(['t', 't^5/50 + 1000*t^4 - 7*t'])", seed=seed)
-    assert result.value == 9 or result.status == "bounds"
+    assert result.value == result.lower == 9
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -78,7 +83,7 @@ def test_a_critical_point_between_two_zeros_that_nearly_agree(seed):
     # Five coordinates and their sum have 9 different zeros in all, and the sum has the top degree.
     texts = ["2*t + 1000", "1000*t + 1/50", "t^3/50 + t^2 + 1000*t + 1/50", "t", "1"]
     result = ak.ml_degree(ak.parametrization(texts), seed=seed)
-    assert result.value == 8 or result.status == "bounds"
+    assert result.value == result.lower == 8
 
 
 @settings(max_examples=8)
@@ -195,7 +200,7 @@ def test_no_count_is_proved_without_the_dimension(monkeypatch):
 def test_commands(tmp_path):
     path = tmp_path / "count.json"
     assert run("ml-degree", "interaction([2,2,2], 2)", "--certificate", path).exit_code == 0
-    assert run("verify", path).stdout.startswith("verified: ML degree at least 3\n")
+    assert run("verify", path).stdout.startswith("verified: ML degree at least 3, at most 4\n")
     assert (
         json.loads(run("ed-degree", "veronese(1, 2)", "--generic", "--json").stdout)["value"] == 4
     )

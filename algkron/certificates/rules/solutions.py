@@ -3,13 +3,15 @@
 By the implicit function theorem, simple solutions stay for generic data. Each is enclosed in
 interval arithmetic (see `enclosures`), on a slice of the unknowns. The slice must have the model's
 dimension, since a smaller one has critical points of its own. A solution there also shows that
-this dimension is reached, and then Bézout's theorem bounds the count from above.
+this dimension is reached, and then Bézout's theorem, or a volume, bounds the count from above.
 """
 
 import math
 import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from algkron import limits
 from algkron.certificates import format, systems
@@ -17,11 +19,15 @@ from algkron.certificates.enclosures import MOST_BITS, Datum, Enclosures, Point,
 from algkron.certificates.evidence import CountBounds, UpperBound
 from algkron.certificates.format import require
 from algkron.certificates.rules.floor import floor
+from algkron.certificates.rules.volume import volume
 from algkron.certificates.systems import QUANTITIES, System
-from algkron.errors import brief
+from algkron.errors import TooLargeError, brief
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL
+from algkron.models.monomials import as_toric
 from algkron.programs import interpret
+
+_SIMPLICES = 20_000  # of a volume, which take about a second
 
 
 class SimpleSolutions(CountBounds, by="solutions"):
@@ -54,19 +60,53 @@ class SimpleSolutions(CountBounds, by="solutions"):
             _check_shape(point, system, rank)
         keys = [checker.key(point, checker.box(point)) for point in self.solutions]
         require(len(apart(keys)) == count, "two solutions may be the same, up to their labels")
-        return count, ceiling(model, quantity, system, rank) if count else None
+        bound = ceiling(model, quantity, system, rank) if count else None
+        return count, None if bound is None else bound.value
+
+    def has_weights(self, weights: Sequence[Fraction]) -> bool:
+        """Tell whether the data of a weighted distance end with these weights."""
+        data = _read_data(self.data, 2 * len(weights))
+        return data[len(weights) :] == [(weight, 0) for weight in weights]
 
 
-def ceiling(model: Model, quantity: str, system: System, rank: int) -> int | None:
-    """Return an upper bound, if one is at hand, given that ψ has exactly this rank."""
+class Ceiling(NamedTuple):
+    """An upper bound on a count, and its `reason` in words."""
+
+    value: int
+    reason: str
+
+
+def _ceilings(model: Model, quantity: str, system: System, rank: int) -> Iterator[Ceiling]:
     if rank in (0, len(system.image.outputs)) and quantity != "preimages":
-        return 1  # The model is a point, or the whole space.
+        yield Ceiling(1, "The model is a point or fills its space")
+        return
     if quantity == "ml_degree" and (table := model.fact(HIERARCHICAL)) and table.is_decomposable:
-        return 1  # The estimate is a ratio of products of margins.
+        ratio = "with an estimate that is a ratio of products of margins"
+        yield Ceiling(1, f"The model is decomposable, {ratio}")
+        return
     if quantity == "preimages" and rank < system.n:
-        return None
-    bounds = interpret.degrees(system.equations, system.n)  # Bézout's theorem
-    return None if bounds is None else math.prod(max(bound, 1) for bound in bounds)
+        return
+    if (bounds := interpret.degrees(system.equations, system.n)) is not None:
+        product = math.prod(max(bound, 1) for bound in bounds)
+        yield Ceiling(product, "Bézout's theorem applies to these equations")
+    if quantity == "ml_degree" and (degree := _toric_degree(model)) is not None:
+        reason = (
+            "The coordinates are monomials, so by Birch's theorem the critical points lie on a "
+            "linear section of a toric variety, whose degree is the volume of its polytope"
+        )
+        yield Ceiling(degree, reason)
+
+
+def _toric_degree(model: Model) -> int | None:
+    with suppress(TooLargeError), limits.set_to(cases=min(_SIMPLICES, limits.get("cases"))):
+        toric = as_toric(model)
+        return None if toric is None else volume(toric)
+    return None
+
+
+def ceiling(model: Model, quantity: str, system: System, rank: int) -> Ceiling | None:
+    """Return the best upper bound at hand, given that ψ has exactly this rank."""
+    return min(_ceilings(model, quantity, system, rank), default=None)
 
 
 def _read_data(data: list[Any], count: int) -> list[Datum]:

@@ -1,22 +1,28 @@
 """From a system to its count: monodromy proposes the solutions, and balls confirm them.
 
 The search ends when it reaches a known upper bound, when a linear section passes the trace test,
-or else when new loops have long found nothing.
+or else when new loops have long found nothing. That last proves nothing: see `counts.complete`.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import ceil, inf
 
 import numpy as np
 
-from algkron.certificates.enclosures import Datum
+from algkron import progress
+from algkron.certificates.enclosures import Datum, Enclosures
 from algkron.counts.homotopy import traces
 from algkron.counts.homotopy.monodromy import Graph, Node
-from algkron.counts.homotopy.refinement import Certified, Refiner, exact
+from algkron.counts.homotopy.precise import approach
+from algkron.counts.homotopy.refinement import Certified, Refiner, exact, settle
 from algkron.errors import ConvergenceError, TooLargeError
 
 _NODES = 3  # that are certified, in search of one at which nothing is lost
 _EXTRA = 1500  # solutions that are certified at further nodes, if those have more
+_PRECISE_PATHS = 40  # at most,
+_PRECISE_WORK = 20_000  # and times the operations of one step
 _TRACES = 4  # tests, with a search after each
 
 
@@ -50,7 +56,9 @@ def _to_the_trace(graph: Graph, goal: int | None) -> bool:
 
 
 @np.errstate(all="ignore")
-def explore(graph: Graph, goal: int | None = None, section: bool = False) -> bool:
+def explore(
+    graph: Graph, goal: int | None = None, section: bool = False, nodes: float = inf
+) -> bool:
     """Search to the end, or to a `goal` that bounds the count. Tell whether that was reached.
 
     For a generic linear `section`, the trace test ends the search.
@@ -65,7 +73,7 @@ def explore(graph: Graph, goal: int | None = None, section: bool = False) -> boo
         )
     if section:
         return _to_the_trace(graph, goal) and graph.count <= graph.most
-    graph.search(goal)
+    graph.search(goal, nodes)
     return graph.count <= graph.most
 
 
@@ -78,15 +86,16 @@ def require_finished(graph: Graph) -> None:
         )
 
 
+def all_points(node: Node) -> np.ndarray:
+    """Return the solutions at a node."""
+    return np.array(node.points)
+
+
 @np.errstate(all="ignore")
-def solve(
-    graph: Graph,
-    goal: int | None = None,
-    section: bool = False,
-    wanted: Callable[[Node], np.ndarray] = lambda node: np.array(node.points),
+def certify(
+    graph: Graph, finished: bool = True, wanted: Callable[[Node], np.ndarray] = all_points
 ) -> Solutions:
-    """Explore, and then certify the `wanted` solutions at the best node."""
-    finished = explore(graph, goal, section)
+    """Certify the `wanted` solutions at the best node."""
     refiner, tried = Refiner(graph.system, graph.rank), list[Solutions]()
     sizes = [len(node.points) for node in graph.nodes]
     # A node with more than the base nodes holds a new solution, or one twice. Balls tell which.
@@ -98,7 +107,39 @@ def solve(
         tried.append(Solutions(graph, node, found, finished and not found.lost))
         if len(found.points) == len(points):
             break
-    best = max(tried, key=lambda found: (found.count, found.finished, -len(found.node.points)))
+    return max(tried, key=lambda found: (found.count, found.finished, -len(found.node.points)))
+
+
+@np.errstate(all="ignore")
+def with_stranded(found: Solutions, goal: int) -> Solutions:
+    """Follow in many digits the paths that floats gave up, until there are `goal` solutions.
+
+    Those that were planted far away go first, since they are the likeliest to be new.
+    """
+    graph, certified = found.graph, found.certified
+    refiner, checker = Refiner(graph.system, graph.rank), Enclosures(graph.system, found.data)
+    stranded = [pair for pair in dict.fromkeys(graph.stranded) if pair[0] is not found.node]
+    stranded.sort(key=lambda pair: (not pair[0].is_far, pair[1]))
+    least = Fraction(1, 10 ** ceil(3 + 2 * graph.span))
+    for node, number in stranded[: _PRECISE_WORK // graph.tracker.cost + 1][:_PRECISE_PATHS]:
+        if len(certified.points) >= goal:
+            break
+        progress.report(f"{len(certified.points):,} of {goal:,} solutions; a path in many digits")
+        starts = refiner.certify(exact(node.data), node.points[number][None]).points
+        ends = list(approach(checker, starts, exact(node.data), least))
+        certified = settle(checker, [*certified.points, *ends]) if ends else certified
+    return replace(found, certified=certified)
+
+
+def solve(
+    graph: Graph,
+    goal: int | None = None,
+    section: bool = False,
+    wanted: Callable[[Node], np.ndarray] = all_points,
+) -> Solutions:
+    """Explore, and then certify."""
+    best = certify(graph, explore(graph, goal, section), wanted)
+    sizes = [len(node.points) for node in graph.nodes]
     if goal is not None and best.count < goal == graph.count:  # Not all that was found is true.
         return solve(Graph(graph.system, graph.rank, graph.rng), None, section, wanted)
     # Paths have failed too often for a count unless a base node and one other have every solution.

@@ -10,6 +10,7 @@ later node closes a new loop through two of them.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -117,6 +118,8 @@ class Graph:
         self.image, self._equations = Numeric(system.image), Numeric(system.equations)
         self.keys = Keys(Numeric(system.features), system.blocks, self.draw(9), rng)
         self.nodes: list[Node] = []
+        self.stranded: list[tuple[Node, int]] = []
+        """The solutions, by node and number, whose paths have failed even on a second try."""
         self._edges: list[_Edge] = []
         self._places = Places(system, rng)
 
@@ -124,6 +127,11 @@ class Graph:
     def count(self) -> int:
         """The most solutions at one node."""
         return max((len(node.points) for node in self.nodes), default=0)
+
+    @property
+    def span(self) -> float:
+        """How many powers of ten the map's constants are apart."""
+        return self._places.span
 
     @property
     def base_count(self) -> int:
@@ -140,7 +148,7 @@ class Graph:
         rng, shape = self.rng, (count, self.system.n)
         return np.exp(0.2 * rng.normal(size=shape) + 2j * np.pi * rng.random(shape))
 
-    def _data_for(self, point: np.ndarray, distance: float, stretch: float) -> np.ndarray:
+    def data_for(self, point: np.ndarray, distance: float, stretch: float) -> np.ndarray:
         """Return generic data for which a point is a solution.
 
         The weights of a distance, and the slopes of a section, are drawn anew each time. Any one
@@ -190,7 +198,7 @@ class Graph:
                 abs(self.image(point)).max() < 1e100
                 and self.keys(point, np.zeros(1))[1] < 1e-5 + self.keys.noise
             ):
-                data = self._data_for(point[0], distance, place.stretch * share if place else 0)
+                data = self.data_for(point[0], distance, place.stretch * share if place else 0)
                 self.nodes.append(Node(data, place is not None))
                 if self._arrive([number], point, np.zeros(1)) == [0]:
                     return number
@@ -245,7 +253,8 @@ class Graph:
                 for edge, side, k in self._file(jobs, self.tracker.track(data, ends, starts)):
                     edge.hard[side].add(k)
             else:
-                self._file(jobs, self.tracker.retry(data, ends, starts))
+                failed = self._file(jobs, self.tracker.retry(data, ends, starts))
+                self.stranded += [(self.nodes[edge.ends[side]], k) for edge, side, k in failed]
 
     def is_regular(self) -> bool:
         """Start the graph, and tell whether floats can tell its solutions apart.
@@ -279,15 +288,19 @@ class Graph:
         self.add([second, self.add([first], place)], place)
         return 2
 
-    def search(self, goal: int | None = None) -> None:
-        """Go on until `goal` solutions are known, or new loops have long found nothing."""
+    def search(self, goal: int | None = None, nodes: float = inf) -> None:
+        """Go on until `goal` solutions are known, or new loops have long found nothing.
+
+        About so many `nodes` are added at most, where another method can take over.
+        """
+        nodes += len(self.nodes)
         self.saturate(goal)
         fruitless = 0  # nodes that were added since the last new solution
         late = 0  # so many must be fruitless because of a late find
         chance_of_far = 0.7 if self._places.span > _WIDE else 0.3
         while self.count <= self.most and self.count != goal:
             before = self.count
-            patience = max(self._patience(), late)
+            patience = min(max(self._patience(), late), fruitless + nodes - len(self.nodes))
             if fruitless >= patience:
                 return
             # Add nodes for about a hundred paths at once, so that the cores have work.

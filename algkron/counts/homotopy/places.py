@@ -41,15 +41,23 @@ def _denominators(system: System) -> Program:
     return builder.finish([x for x in chosen if x not in builder.values])
 
 
+def span_of(system: System) -> float:
+    """Return how many powers of ten the constants are apart, or how many digits one has."""
+    numbers = [
+        *graph_of(system.image).constants.values(),
+        *graph_of(system.equations).constants.values(),
+    ]
+    parts = [(abs(c.numerator), c.denominator) for c in numbers if c] + [(1, 1)]
+    sizes = [log10(top) - log10(bottom) for top, bottom in parts]
+    return max(max(sizes) - min(sizes), *(log10(min(pair)) for pair in parts))
+
+
 class Places:
     """Draws places for one system. Its constants `span` so many powers of ten."""
 
     def __init__(self, system: System, rng: np.random.Generator) -> None:
-        self._n, self._rng, image = system.n, rng, system.image
-        numbers = graph_of(image).constants.values()
-        parts = [(abs(c.numerator), c.denominator) for c in numbers if c] + [(1, 1)]
-        sizes = [log10(top) - log10(bottom) for top, bottom in parts]
-        self.span = max(max(sizes) - min(sizes), *(log10(min(pair)) for pair in parts))
+        self._n, self._rng = system.n, rng
+        self.span = span_of(system)
         program = _denominators(system)
         self._poles, self._denominators = len(program.outputs), Numeric(program)
 

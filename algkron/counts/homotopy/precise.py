@@ -1,11 +1,11 @@
-"""The last stretch of a path in many digits, for data whose sizes floats cannot hold together."""
+"""Paths in many digits, for data or solutions whose sizes floats cannot hold together."""
 
 import operator
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from math import log
+from math import log1p
 
 from flint import acb, arb
 
@@ -24,16 +24,18 @@ from algkron.exact.precision import rounded
 from algkron.programs.program import Builder
 
 _STEPS = 400
+_SHORTEST = Fraction(1, 2**60)  # step, as a share of what is left of the way
 
 
-def _nearest(x: arb, bits: int) -> int:
+def nearest(x: arb, bits: int) -> int:
+    """Return a ball's midpoint as a whole number of units of 2^−bits."""
     mantissa, exponent = map(int, x.mid().man_exp())
     return mantissa << exponent + bits if exponent + bits >= 0 else mantissa >> -exponent - bits
 
 
 def _at(point: Point, values: Sequence[acb]) -> Point:
     return replace(
-        point, parts=[[_nearest(x, point.bits) for x in (z.real, z.imag)] for z in values]
+        point, parts=[[nearest(x, point.bits) for x in (z.real, z.imag)] for z in values]
     )
 
 
@@ -106,7 +108,7 @@ def _carried(checker: Enclosures, point: Point, start: Sequence[Datum], least: F
         guess = point
         if earlier is not None and share:  # Each unknown goes like a power of what is left.
             with precision(bits):
-                power = log(share / left) / log(left / earlier[0])
+                power = log1p(share / left - 1) / log1p(left / earlier[0] - 1)
                 pairs = zip(centre(point), centre(earlier[1]))
                 guess = _at(point, [_extrapolated(z, w, power) for z, w in pairs])
         try:
@@ -114,7 +116,7 @@ def _carried(checker: Enclosures, point: Point, start: Sequence[Datum], least: F
                 checker.with_data(data), guess, bits, 60, patience=4 * (ratio > Fraction(7, 8))
             )
         except CertificateError:
-            if not share or ratio > Fraction(255, 256):
+            if not share or 1 - ratio < _SHORTEST:
                 raise
             ratio = (1 + ratio) / 2
             continue

@@ -29,7 +29,7 @@ from algkron.counts.homotopy.tracker import Numeric
 from algkron.errors import CertificateError
 
 _BITS = (96, 192, 384, 768)
-_CHUNK = 128  # solutions whose Jacobians are held at once
+CHUNK = 128  # solutions whose Jacobians are held at once
 
 
 def exact(values: np.ndarray) -> list[Datum]:
@@ -75,16 +75,26 @@ class Refiner:
         self.system, self.rank = system, rank
         self._tangents, self._linearised = Numeric(system.tangents), Numeric(system.linearised)
 
-    def _proposals(self, checker: Enclosures, data: np.ndarray, found: np.ndarray) -> list[Point]:
-        """Choose slices, and take a Newton step whose residual is exact."""
-        system, n, bits = self.system, self.system.n, _BITS[0]
+    def slices(
+        self, data: np.ndarray, found: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, list[int], list[int]]]:
+        """Yield for each point the equations' Jacobian, and the rows and columns of a good minor.
+
+        For a gradient the minor is one of the Jacobian of ψ, and otherwise one of their own.
+        """
+        system, n = self.system, self.system.n
         sizes = abs(found) + 0.05 * abs(found).sum(axis=1, keepdims=True) / max(n, 1) + 1e-100
         m, count = len(system.image.outputs), len(system.equations.outputs)
         slopes = self._linearised(found, data)[:, count:].reshape(len(found), count, n)
         tangents = self._tangents(found)[:, m:].reshape(len(found), m, n)
-        chosen = pivots((tangents if system.critical else slopes) * sizes[:, None], self.rank)
+        rows, free = pivots((tangents if system.critical else slopes) * sizes[:, None], self.rank)
+        return zip(slopes, rows.tolist(), free.tolist())
+
+    def _proposals(self, checker: Enclosures, data: np.ndarray, found: np.ndarray) -> list[Point]:
+        """Choose slices, and take a Newton step whose residual is exact."""
+        system, bits = self.system, _BITS[0]
         proposals = []
-        for x, matrix, rows, free in zip(found.tolist(), slopes, *(c.tolist() for c in chosen)):
+        for x, (matrix, rows, free) in zip(found.tolist(), self.slices(data, found)):
             parts = [[_whole(z.real, bits), _whole(z.imag, bits)] for z in x]
             proposals.append(point := Point(bits, parts, free, rows * system.critical))
             used = free if system.critical else rows
@@ -101,9 +111,9 @@ class Refiner:
         checker, floats = Enclosures(self.system, data), np.array([complex(*z) for z in data])
 
         def proposals() -> Iterator[Point]:
-            for start in range(0, len(found), _CHUNK):
+            for start in range(0, len(found), CHUNK):
                 progress.report(f"certifying: {start:,} of {len(found):,} solutions")
-                yield from self._proposals(checker, floats, found[start : start + _CHUNK])
+                yield from self._proposals(checker, floats, found[start : start + CHUNK])
 
         return settle(checker, proposals())
 

@@ -1,0 +1,1 @@
+"""Counts with no floats: by power series or Gröbner bases, modulo primes or over ℚ."""
