@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from math import prod
-from operator import mul
+from operator import mul, truediv
+from typing import NamedTuple
 
 import numpy as np
 from flint import acb
@@ -22,6 +24,7 @@ from algkron.counts.exact.slices import Slice
 from algkron.counts.homotopy.precise import nearest
 from algkron.counts.homotopy.refinement import pivots
 from algkron.errors import CertificateError, TooLargeError
+from algkron.exact.precision import rounded, working_precision
 from algkron.ideals import finite, groebner, operations, quotients, rings, roots
 from algkron.ideals.rings import Basis, Polynomial
 from algkron.programs.derivatives import with_jacobian
@@ -69,29 +72,72 @@ def _regular_rows(system: System, point: Point) -> list[int]:
     return list(range(len(point.free)))
 
 
+class _Scale(NamedTuple):
+    """An `unknown` that one equation gives as a nonzero constant `top` over the `bottom`."""
+
+    unknown: int
+    top: Polynomial
+    bottom: Polynomial
+
+    def inserted(self, others: list[acb]) -> list[acb]:
+        """Complete a solution of the other equations."""
+        point = [*others[: self.unknown], acb(0), *others[self.unknown :]]
+        terms = []
+        for exponents, coefficient in self.bottom.terms():
+            powers = [rounded(pow, z, int(e)) for z, e in zip(point, exponents) if e]
+            terms.append(rounded(prod, [acb(coefficient), *powers]))
+        point[self.unknown] = rounded(truediv, self.top.coefficient(0), rounded(sum, terms, acb(0)))
+        return point
+
+
+def _find_scale(numerators: list[Polynomial]) -> _Scale | None:
+    """A likelihood's scale is the number of cases over the sum of the coordinates.
+
+    Left among the unknowns, it makes the coefficients of a Gröbner basis swell.
+    """
+    for f, unknown in product(numerators, range(len(numerators))):
+        top = -f.subs({unknown: 0})
+        if len(numerators) > 1 and f.degrees()[unknown] == 1 and top and top.is_constant():
+            return _Scale(unknown, top, f.derivative(unknown))
+    return None
+
+
+def _without(f: Polynomial, unwanted: list[Polynomial]) -> Polynomial:
+    """Divide out some irreducible factors, as often as they occur."""
+    for factor in unwanted:
+        while f and not factor.is_constant() and not f % factor:
+            f /= factor
+    return f
+
+
 def _basis(
     system: System, own: Slice, fixed: list[int], data: Sequence[Fraction], rng: random.Random
-) -> Basis:
-    """Return an ideal that has every solution, and is finite if the data are generic."""
-    rank = len(own.free)
-    places = {i: i for i in range(rank)}
+) -> tuple[Basis, _Scale | None]:
+    """Return an ideal that has every solution but for its scale, and is finite for generic data."""
     equations = expanded(own.restrict(with_last_data(system, data).equations, fixed))
     if system.critical:
         equations = [equations[i] for i in own.free]
     unwanted = poles(equations)
     if system.critical:  # Where the Jacobian drops rank, the gradient may vanish for any data.
         unwanted += [factor for factor, _ in rings.factors(_random_minor(system, own, fixed, rng))]
+    numerators = [_without(f.top, unwanted) for f in equations]
 
-    numerators = []
-    for f in equations:
-        kept = (g**power for g, power in rings.factors(f.top) if g not in unwanted)
-        numerators.append(rings.moved(prod(kept, start=f.top**0), places, rank))
-    basis = groebner.basis(numerators)
+    kept = list(range(len(own.free)))
+    if scale := _find_scale(numerators):
+        kept.remove(scale.unknown)
+        linear = scale.bottom * scale.bottom.context().gen(scale.unknown) - scale.top
+        unwanted = [g for g in unwanted if not g.degrees()[scale.unknown]]
+        unwanted += [factor for factor, _ in rings.factors(scale.bottom)]
+        others = (f.resultant(linear, scale.unknown) for f in numerators)
+        numerators = [_without(f, unwanted) for f in others]
+
+    places = {i: place for place, i in enumerate(kept)}
+    basis = groebner.basis([rings.moved(f, places, len(kept)) for f in numerators if f])
     for factor in unwanted:
-        if quotients.length(basis.leads, rank) is not None:
+        if not basis.leads or quotients.length(basis.leads, len(kept)) is not None:
             break
-        basis = operations.saturation(basis.polynomials, rings.moved(factor, places, rank))
-    return basis
+        basis = operations.saturation(basis.polynomials, rings.moved(factor, places, len(kept)))
+    return basis, scale
 
 
 def solutions(
@@ -99,15 +145,15 @@ def solutions(
 ) -> list[Point]:
     """Propose points that include every simple solution on a random slice, or refuse."""
     fixed = [rng.randint(2, _FIXED) for _ in range(system.n)]
-    basis = _basis(system, own, fixed, data, rng)
-    size = quotients.length(basis.leads, len(own.free))
+    basis, scale = _basis(system, own, fixed, data, rng)
+    size = quotients.length(basis.leads, len(own.free) - (scale is not None))
     if size is None or size > _MOST_POINTS:
         raise TooLargeError("too large: the equations have too many solutions to solve exactly")
     simple = [orbit for orbit in finite.orbits(basis) if orbit.multiplicity == 1] if size else []
 
     found = []
     for representation in roots.representations(simple):
-        for balls in _accurate(representation):
+        for balls in _accurate(representation, scale):
             # A box has one radius, which must be small beside the least unknown and the largest.
             sizes = [abs(_exponent(z)) for z in balls if not z.is_zero()]
             bits = min(_BITS + 6 * max(sizes, default=0), MOST_BITS)
@@ -125,14 +171,19 @@ def _exponent(z: acb) -> int:
     return max(int(exponent) + mantissa.bit_length() for mantissa, exponent in pairs if mantissa)
 
 
-def _accurate(representation: roots.Representation) -> list[list[acb]]:
-    """Return the points, with as many bits as their boxes will need."""
+def _is_accurate(point: list[acb]) -> bool:
+    """Tell whether a point has as many bits as its box will need."""
+    accuracies = ((z, z.rel_accuracy_bits() - _BITS) for z in point if not z.is_zero())
+    return all(spare > 0 and spare > 7 * abs(_exponent(z)) for z, spare in accuracies)
+
+
+def _accurate(representation: roots.Representation, scale: _Scale | None) -> list[list[acb]]:
+    """Return the points in balls. One whose scale is still unclear in many more bits is a pole."""
     bits = 2 * _BITS
-    while True:
-        points = [balls for balls, _ in representation.points(bits)]
-        nonzero = [z for balls in points for z in balls if not z.is_zero()]
-        if all(z.rel_accuracy_bits() > _BITS for z in nonzero) and all(
-            z.rel_accuracy_bits() > _BITS + 7 * abs(_exponent(z)) for z in nonzero
-        ):
-            return points
+    while not all(map(_is_accurate, points := [balls for balls, _ in representation.points(bits)])):
         bits *= 2
+    if scale is None:
+        return points
+    with working_precision(4 * bits):
+        whole = [scale.inserted(balls) for balls, _ in representation.points(4 * bits)]
+    return list(filter(_is_accurate, whole))
