@@ -1,4 +1,7 @@
-"""Counts by monodromy, and the path tracker beside PHCpack. `--large` adds the long ones."""
+"""Counts by monodromy, and the path tracker beside PHCpack. `--large` adds the long ones.
+
+`--largest` adds the trace test of the ML degree 6776.
+"""
 
 import json
 import math
@@ -17,6 +20,9 @@ from algkron.counts.homotopy.tracker import THOROUGH, Tracker, normal
 from algkron.models.written import written_out
 
 REFERENCE = json.loads((Path(__file__).parents[1] / "tests/reference/counts.json").read_text())
+HARD = json.loads((Path(__file__).parents[1] / "tests/reference/hard_counts.json").read_text())[
+    "cases"
+]
 KATSURA = 8
 
 
@@ -56,22 +62,31 @@ def check(name: str, model: str, value: float, seeds: range, **options: bool) ->
     """Return the longest time for a count, which must be right under each seed."""
 
     def job(seed: int) -> None:
-        assert getattr(algkron, name)(model, seed=seed, **options).value == value, (model, seed)
+        assert getattr(algkron, name)(model, seed=seed, **options) == value, (model, seed)
 
     return max(seconds(lambda seed=seed: job(seed), 1) for seed in seeds)
 
 
 def isolated_count(name: str, model: str, value: int) -> None:
     """Time a count with its certificate in a new process, loading the kernel included."""
-    report_isolated(f"{name}({model})"[:62], f"assert {name}({model!r}).lower == {value}")
+    job = f"assert {name}({model!r}).lower == {value}"
+    report_isolated(f"{name}({model})"[:62], job)
+
+
+def tested_count(model: str, value: int) -> None:
+    """Time an ML degree with its certificate and its trace test, likewise."""
+    lifted = "from algkron import limits\nwith limits.set_to(solutions=10**5, work=10**11):"
+    report_isolated(f"{model}, tested", f"{lifted} assert ml_degree({model!r}) == {value}")
 
 
 def main() -> None:
     equations = katsura(KATSURA)
     ours, theirs = own_rate(equations, 2**KATSURA), phc_rate(equations, 2**KATSURA)
     print(f"Katsura {KATSURA}: {ours:,.0f} paths a second; PHCpack {theirs:,.0f}")
-    isolated_count("ml_degree", "mixture(independence([4, 4]), 2)", 191)
-    isolated_count("ml_degree", "mixture(independence([4, 5]), 2)", 843)
+    tested_count("mixture(independence([4, 4]), 2)", 191)
+    tested_count("mixture(independence([4, 5]), 2)", 843)
+    times = [check(c["quantity"], c["model"], c["value"], range(20)) for c in HARD if "model" in c]
+    report(f"the slowest of {len(times)} badly scaled curves and surfaces", max(times))
     for name in ("ml_degree", "ed_degree", "preimages"):
         times = []
         for case in REFERENCE[name]:
@@ -83,6 +98,8 @@ def main() -> None:
     for name in ("preimages", "degree", "ml_degree") if "--large" in sys.argv else ():
         for model, value in REFERENCE["large"][name].items():
             isolated_count(name, model, value)
+    if "--largest" in sys.argv:
+        tested_count("mixture(independence([5, 5]), 2)", 6776)
 
 
 if __name__ == "__main__":
