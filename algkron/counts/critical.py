@@ -47,7 +47,8 @@ class CriticalPoint:
 
     It `is_positive` if it is a distribution with no zero, or a positive definite matrix. Only
     distributions have a `log_likelihood`. The `parameters` are any that give the point up to
-    scale, and may be complex even so. A maximum that `is_regular` is one of the critical points.
+    scale, and may be complex even so, or NaN if none were found. A
+    maximum that `is_regular` is one of the critical points.
     """
 
     value: np.ndarray
@@ -72,7 +73,8 @@ class CriticalPoint:
 class CriticalPoints(Result, Sequence[CriticalPoint]):
     """The regular critical points: the positive ones first, best first, and then the real ones.
 
-    The data are `special` if there are fewer than the `ml_degree`. That is None if some may
+    The data are `special` if regular parameters give fewer than the `ml_degree`.
+    That is None if some may
     have been lost, or that degree has only bounds. The `maximum` is over the
     distributions in the Zariski closure, and None if there is none. The certificate proves that
     the points are there and differ; that none is missing is only probable.
@@ -113,7 +115,11 @@ class CriticalPoints(Result, Sequence[CriticalPoint]):
     def _details(self) -> list[str]:
         degree = self.ml_degree
         value = f"at least {degree.lower}" if degree.status == "bounds" else degree.value
-        cause = "the data are special" if self.special else "more may exist, which were not found"
+        cause = (
+            "the data are special for this map"
+            if self.special
+            else "more may exist, which were not found"
+        )
         lines = [] if self.special is False else [f"{cause}: the ML degree is {value}"]
         if self.maximum is None:
             return [*lines, "no maximum is known among the distributions"]
@@ -198,6 +204,13 @@ def _completed(
             return certified, True
     is_tame = _spread(objective) >= _LOSSY and span_of(counter.system) <= complete.WIDE
     return certified, found is not None and found.finished and is_tame
+
+
+def _the_data_themselves(objective: Objective, model: Model) -> list[CriticalPoint]:
+    """A model that fills its space has this one critical point, even if no parameters give it."""
+    image = np.array(objective.data, dtype=complex)
+    point = _point(objective, image, np.full(model.parameter_count, np.nan + 0j), True)
+    return [point] if point.is_positive else []
 
 
 def _maximum(
@@ -287,6 +300,8 @@ def critical_points(
             certificate = counter.certificate(
                 len(points), None, counter.evidence(data_given, certified)
             )
+    if not points and counter.rank == len(objective.data):
+        points = _the_data_themselves(objective, model)
     points.sort(key=_preference)
     maximum = _maximum(counter, objective, points, limits)
     fewer = len(points) < count.value

@@ -264,6 +264,21 @@ def test_the_fibre_over_a_point(model, point, value, generators):
     assert result.ideal == ak.ideal(generators, result.model.parameters)
 
 
+def test_a_join_s_parts_may_share_summands():
+    cubics = [ak.parametrization([t, f"{t}^2", f"{t}^3"]) for t in ("t", "(2*s)")]
+    assert ak.preimages(ak.join(*cubics), [2, 5, 14]) == 1
+    assert "no parameters give it" in repr(ak.preimages("independence([2, 2])", [0, 0, 0, 1]))
+
+
+def test_a_model_that_fills_its_space_has_the_data_as_its_critical_point():
+    found = ak.critical_points("mixture(independence([2, 2, 2]), 2)", [1, 1, 1, 1, 1, 1, 1, 2])
+    assert (len(found), found.special) == (1, False) and found.maximum.probabilities[
+        7
+    ] == pytest.approx(2 / 9)
+    sample = [[2, 1, 0], [1, 2, 1], [0, 1, 2]]
+    assert ak.critical_points("factor_analysis(3, 1)", sample).maximum.covariance.tolist() == sample
+
+
 def test_the_decompositions_of_a_point():
     model = "mixture(parametrization(['t', 't^2', 't^3']), 2)"
     assert ak.preimages(model, [2, 5, 14]) == 1  # the mean of t = 1 and t = 3

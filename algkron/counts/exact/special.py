@@ -1,27 +1,23 @@
 """The fibre of a model's map over one given point, exactly, by Gröbner bases over ℚ."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import permutations
 
 from algkron import limits
 from algkron.base.results import Bounded
 from algkron.certificates import systems
-from algkron.certificates.rescaling import rescales
 from algkron.counts.exact.fibres import expanded, poles
 from algkron.errors import InputError
 from algkron.exact.functions import Quotient
 from algkron.exact.inputs import Rational
-from algkron.ideals import Ideal, decomposition, groebner, quotients, rings
+from algkron.ideals import Ideal, decomposition, groebner, operations, quotients, rings
 from algkron.ideals.ideal import minimally
 from algkron.ideals.rings import Basis, Polynomial
 from algkron.models.base import Model
-from algkron.models.summands import is_sum, summands
-from algkron.models.written import written_out
-from algkron.programs.program import Builder
+from algkron.models.summands import is_sum
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,6 +33,13 @@ class PointFibre(Bounded):
         if self.value == math.inf:
             return "infinitely many preimages of the point (proved)"
         return f"preimages of the point: {self.value} (proved)"
+
+    def _details(self) -> list[str]:
+        if self.value:
+            return []
+        return [
+            "no parameters give it; `contains` tells whether it is a limit of the model's points"
+        ]
 
 
 def _fibre(
@@ -62,38 +65,29 @@ def _fibre(
     return [f for f in equations if f], len(divisors)
 
 
-def _relabellings(model: Model) -> list[list[int]]:
-    """Return the permutations of a sum's summands that exchange only those of the same model."""
-    if not is_sum(model):
-        return [[0]]
-    builder = Builder(systems.unknowns(model))
-    found = summands(
-        model, builder, range(builder.parameter_count), lambda p: written_out(p).program, rescales
-    )
-    groups = defaultdict(list)
-    for place, summand in enumerate(found):
-        groups[summand.part].append(place)
-    order = math.prod(math.factorial(len(group)) for group in groups.values())
-    limits.require("solutions", order, "the number of ways to label the summands")
-    places = [place for group in groups.values() for place in group]
-    choices = product(*map(permutations, groups.values()))
-    images = ([place for part in choice for place in part] for choice in choices)
-    return [[target for _, target in sorted(zip(places, image))] for image in images]
-
-
-def _unlabelled(values: Basis, count: int, relabellings: list[list[int]]) -> int:
+def _unlabelled(values: Basis, count: int, blocks: int) -> int:
     """Count a finite set up to permutations of its blocks of coordinates, by Burnside's lemma."""
-    points = decomposition.radical(values.polynomials, values)
-    variables = rings.ring(count).gens()
-    length = count // len(relabellings[0])
-    fixed = 0
-    for targets in relabellings:
-        moves = [
-            variables[block * length + i] - variables[target * length + i]
-            for block, target in enumerate(targets)
-            if block != target
+    limits.require("solutions", math.factorial(blocks), "the number of ways to label the summands")
+    length = count // blocks
+    relabellings = [
+        {
+            k * length + i: target * length + i
+            for k, target in enumerate(targets)
             for i in range(length)
-        ]
+        }
+        for targets in permutations(range(blocks))
+    ]
+    # A join's parts may differ and yet share summands, so the set is first made symmetric.
+    labelled = points = decomposition.radical(values.polynomials, values)
+    for places in relabellings:
+        image = groebner.basis([rings.moved(f, places, count) for f in labelled.polynomials])
+        if not groebner.holds(image, points.polynomials):
+            points = operations.intersection(points.polynomials, image.polynomials)
+
+    variables = rings.ring(count).gens()
+    fixed = 0
+    for places in relabellings:
+        moves = [variables[i] - variables[j] for i, j in places.items() if i != j]
         fixed += quotients.length(groebner.basis([*points.polynomials, *moves]).leads, count) or 0
     return fixed // len(relabellings)
 
@@ -122,7 +116,7 @@ def fibre_over(model: Model, point: Sequence[Rational]) -> PointFibre:
         equations, inverses = _fibre(image, point, features, count)
         values = groebner.eliminate(equations, inverses + count)
         if quotients.length(values.leads, len(features)) is not None:
-            value = _unlabelled(values, len(features), _relabellings(model))
+            value = _unlabelled(values, len(features), system.blocks)
     elif ideal.dimension == 0:
         value = _rescaled_alike(ideal.radical(), model)
     upper = None if value == math.inf else int(value)
