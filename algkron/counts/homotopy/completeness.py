@@ -17,6 +17,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil, log2
+from typing import NamedTuple
 
 import numpy as np
 from flint import acb, arb
@@ -24,7 +25,7 @@ from flint import acb, arb
 from algkron import progress
 from algkron.certificates.enclosures import Enclosures, Point, apart, centre, enclose, precision
 from algkron.certificates.systems import System
-from algkron.counts.homotopy.monodromy import Graph
+from algkron.counts.homotopy.monodromy import Graph, Node
 from algkron.counts.homotopy.precise import nearest, newton
 from algkron.counts.homotopy.refinement import CHUNK, Refiner, exact
 from algkron.counts.homotopy.tracker import Numeric, normal
@@ -36,8 +37,9 @@ from algkron.programs.program import Builder, Program
 _FEWEST_BITS, _MOST_BITS = 224, 480  # of a derivative; residuals have twice as many, as floats
 _SLACK = 40  # bits by which the sums may differ, for the solutions' condition numbers
 _FEW = 1500  # solutions of the second system that are allowed, however few the first has
-_ROUNDS = 5  # tests, with a search after each
-_NODES = 16  # of each search, at most
+_ROUNDS = 8  # tests, with a search after each
+_NODES = (2, 12)  # that each search adds, at least and at most,
+_PATHS = 2000  # for about so many solutions in all
 _SECOND_SYSTEM = 4  # It tends to have so many times as many solutions, at most.
 
 
@@ -91,6 +93,8 @@ class _Terms:
     def __init__(self, system: System, rank: int, data: np.ndarray, bits: int) -> None:
         self._system, self._data, self._bits = system, data, bits
         self._refiner = Refiner(system, rank)
+        self._found: list[tuple[acb, acb]] = []
+        self._done = 0
         self._step = Fraction(1, 2**bits)
         still = exact(data)
         moved = [(self._step, Fraction(0)), *still[1:]]
@@ -124,7 +128,7 @@ class _Terms:
         point = Point(bits, [[nearest(z.real, bits), nearest(z.imag, bits)] for z in x], free, [])
         return centre(newton(checker, point, bits, 2 * self._bits, patience=3))
 
-    def __call__(self, points: np.ndarray) -> list[tuple[acb, acb]]:
+    def _refined(self, points: np.ndarray) -> list[tuple[acb, acb]]:
         """Return z and the term, for each of the points that can be refined."""
         found = []
         for point, (matrix, rows, free) in zip(points, self._refiner.slices(self._data, points)):
@@ -143,18 +147,29 @@ class _Terms:
                 found.append((ends[0], rounded(operator.truediv, slope, square)))
         return found
 
+    def at(self, points: np.ndarray) -> list[acb]:
+        """Return the terms of some points, which begin with those of the last call.
 
-def terms(system: System, rank: int, data: np.ndarray, points: np.ndarray, bits: int) -> list[acb]:
-    """Return one side's terms, to so many bits. A point that is listed twice has one."""
-    compute = _Terms(system, rank, data, bits)
-    found = []
-    for start in range(0, len(points), CHUNK):
-        progress.report(f"trace test: {start:,} of {len(points):,} points")
-        found += compute(points[start : start + CHUNK])
-    with precision(2 * bits):
-        blur = acb(arb(1, (1, _SLACK - bits)), arb(0, (1, _SLACK - bits)))
-        keys = [rounded(operator.mul, z, blur) for z, _ in found]
-    return [found[k][1] for k in apart(keys)]
+        A point that is listed twice has one.
+        """
+        for start in range(self._done, len(points), CHUNK):
+            progress.report(f"trace test: {start:,} of {len(points):,} points")
+            self._found += self._refined(points[start : start + CHUNK])
+        self._done = len(points)
+        with precision(2 * self._bits):
+            radius = (1, _SLACK - self._bits)
+            blur = acb(arb(1, radius), arb(0, radius))
+            keys = [rounded(operator.mul, z, blur) for z, _ in self._found]
+        return [self._found[k][1] for k in apart(keys)]
+
+
+class _Line(NamedTuple):
+    """One line of data: its nodes in both searches, and the terms of each side."""
+
+    start: Node
+    crossings: Node
+    first: _Terms
+    second: _Terms
 
 
 def sums_agree(first: list[acb], second: list[acb], bits: int) -> bool:
@@ -163,6 +178,10 @@ def sums_agree(first: list[acb], second: list[acb], bits: int) -> bool:
         gap = rounded(operator.sub, rounded(sum, first, acb(0)), rounded(sum, second, acb(0)))
         scale = rounded(sum, [rounded(abs, term) for term in (*first, *second)], arb(0))
         return bool(rounded(abs, gap) < rounded(operator.mul, scale, arb((1, _SLACK - bits))))
+
+
+def _more_nodes(graph: Graph) -> int:
+    return min(max(_PATHS // graph.count, _NODES[0]), _NODES[1])
 
 
 def is_within_limits(graph: Graph) -> bool:
@@ -176,29 +195,38 @@ class TraceTest:
     def __init__(self, graph: Graph, function: Program) -> None:
         self._first, self._function = graph, Numeric(function)
         self._first_system = _on_the_curve(graph.system, function, "Y")
+        self._line: _Line | None = None
         self._second = _Crossings(graph, function)
         # Where floats cannot tell repeats from new points, a search would run to the limit.
         self._second.most = min(self._second.most, _FEW + 4 * _SECOND_SYSTEM * graph.count)
         # A solution can lie as far out as a product of several of the constants.
         self.bits = min(_FEWEST_BITS + 8 * ceil(graph.span * log2(10)), _MOST_BITS)
 
-    def sides(self) -> tuple[list[acb], list[acb]]:
-        """Return the terms of both sides, on the line that has the most points with Y = 0."""
-        first, second = self._first, self._second
-        crossings = second.nodes[second.fullest()[0]]
-        data = crossings.data
-        start = first.nodes[
-            first.add(first.fullest()[:3], data=data[1 : 1 + first.system.data_count])
-        ]
+    def _new_line(self, crossings: Node) -> _Line:
+        first, second, data = self._first, self._second, crossings.data
+        number = first.add(first.fullest()[:3], data=data[1 : 1 + first.system.data_count])
         first.saturate()
-        if not start.points:
-            return [], []
-        points = np.array(start.points)
-        points = np.hstack([points, self._function(points) - data[-1]])
-        return (
-            terms(self._first_system, second.rank, data, points, self.bits),
-            terms(second.system, second.rank, data, np.array(crossings.points), self.bits),
+        return _Line(
+            first.nodes[number],
+            crossings,
+            _Terms(self._first_system, second.rank, data, self.bits),
+            _Terms(second.system, second.rank, data, self.bits),
         )
+
+    def sides(self) -> tuple[list[acb], list[acb]]:
+        """Return the terms of both sides, on a line that has the most points with Y = 0."""
+        line, second = self._line, self._second
+        if (
+            line is None
+            or len(line.crossings.points) < second.count
+            or len(line.start.points) < self._first.count
+        ):
+            line = self._line = self._new_line(second.nodes[second.fullest()[0]])
+        if not line.start.points:
+            return [], []
+        points = np.array(line.start.points)
+        points = np.hstack([points, self._function(points) - line.crossings.data[-1]])
+        return line.first.at(points), line.second.at(np.array(line.crossings.points))
 
     def start(self) -> bool:
         """Begin the second search, and tell whether floats can do it."""
@@ -214,9 +242,9 @@ class TraceTest:
         for attempt in range(_ROUNDS if self.start() else 0):
             sizes = sorted(len(node.points) for node in second.nodes)
             if attempt or sizes[-2] < sizes[-1]:
-                second.search(nodes=_NODES)
+                second.search(nodes=_more_nodes(second))
             if attempt > 1:
-                first.search(nodes=_NODES)
+                first.search(nodes=_more_nodes(first))
             if second.count > second.most or first.count > first.most:
                 return None
             left, right = self.sides()

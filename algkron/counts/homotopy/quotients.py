@@ -5,6 +5,7 @@ On q·p = u it does not, and there u and p may even pass through 0 together.
 """
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -13,13 +14,21 @@ from algkron.programs.program import Builder, Program
 
 
 def _quotients(equations: Program, n: int) -> dict[int, tuple[int, int]]:
-    """Return the datum u and the node p of each step u·p⁻¹. The data follow the n unknowns."""
+    """Return the nodes u and p of each step u·p⁻¹, where u is a datum, perhaps plus something.
+
+    The data follow the n unknowns.
+    """
     graph, found = graph_of(equations), {}
-    for node, operands in enumerate(graph.operands):
-        if node in graph.products:
-            datum, other = sorted(operands)
-            if n <= datum < equations.parameter_count and graph.exponents.get(other) == -1:
-                found[node] = datum, graph.operands[other][0]
+    data = set(range(n, equations.parameter_count))
+    shifted = {
+        node
+        for node, operands in enumerate(graph.operands)
+        if len(operands) == 2 and node not in graph.products and data.intersection(operands)
+    }
+    for node in sorted(graph.products):
+        for top, other in permutations(graph.operands[node]):
+            if (top in data or top in shifted) and graph.exponents.get(other) == -1:
+                found[node] = top, graph.operands[other][0]
     return found
 
 
