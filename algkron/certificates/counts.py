@@ -16,8 +16,11 @@ INFINITE = "infinite"
 def _weighted(model: Model, claim: Json, evidence: CountBounds) -> str:
     """Given weights are a choice of the data of the generic ED degree. Return that quantity."""
     require(claim["quantity"] == "ed_degree", "only an ED degree has weights")
+    given = claim["weights"]
+    is_exact = isinstance(given, list) and all(type(weight) in (int, str) for weight in given)
+    require(is_exact, "the weights must be a list of integers and texts")
     try:
-        weights = list(map(Fraction, read_weights(model.size, claim["weights"])))
+        weights = list(map(Fraction, read_weights(model.size, given)))
     except InputError as error:
         raise CertificateError(str(error)) from None
     if isinstance(evidence, SimpleSolutions):

@@ -216,6 +216,9 @@ FORM = {
     site(
         "a tropical count needs a hypersurface with binary hidden units", file="tropical_count.py"
     ): lambda: true("degree", CUBIC) | {"evidence": {"by": "tropical", "lower": {}}},
+    site("the weights must be a list of integers and texts", file="counts.py"): lambda: claiming(
+        weighted(), weights=[1.0, 2]
+    ),
     site("{}", file="counts.py"): lambda: claiming(weighted(), weights=[0, 1]),
     site("the equations take {} data"): lambda: showing(line(), data=[]),
     site('a datum must be two texts such as "-3/4", got {}'): lambda: showing(
