@@ -201,11 +201,21 @@ def test_substitution_rejects_what_samples_would_miss():
 def test_membership_by_plane_sections(model, monkeypatch):
     monkeypatch.setattr("algkron.implicit.membership.quick_equations", lambda *_: ())
     monkeypatch.setattr("algkron.implicit.ranks.decide", lambda *_: None)
+    monkeypatch.setattr("algkron.implicit.elimination.generators", lambda *_: None)
     model = ak.parse_model(model)
     inside = list(model.evaluate(range(2, model.parameter_count + 2)))
     outside = [inside[0] + 1, *inside[1:]]
     answers = [ak.contains(model, point) for point in (inside, outside)]
     assert [(a.value, a.status) for a in answers] == [(True, "probable"), (False, "probable")]
+
+
+def test_elimination_where_the_ideal_is_not_cohen_macaulay():
+    model = ak.parametrization(["s^3 + t", "t^3 + s^2", "s*t + s", "s^2*t - t^2"])
+    found = ak.implicitize(model)
+    assert (found.degrees, found.reason) == ({5: 4, 6: 1}, "an elimination finished")
+    assert all(ak.vanishes(model, f) for f in found.generators.texts())
+    answers = [ak.contains(model, [2, 2, 2, last]) for last in (0, 1)]
+    assert [(a.value, a.status) for a in answers] == [(True, "proved"), (False, "proved")]
 
 
 def test_commands():
