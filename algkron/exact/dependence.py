@@ -12,6 +12,7 @@ from flint import fmpz, fmpz_mat, nmod, nmod_mat
 
 from algkron import progress
 from algkron.base.budget import Budget
+from algkron.exact.fields import pivot_columns
 from algkron.exact.modular import random_prime
 from algkron.exact.reconstruction import reconstructed
 
@@ -50,14 +51,6 @@ def common_denominator(vectors: Sequence[Vector]) -> fmpz:
     return common
 
 
-def _pivots(echelon: nmod_mat, rank: int) -> list[int]:
-    pivots: list[int] = []
-    for column in range(echelon.ncols()):
-        if len(pivots) < rank and echelon[len(pivots), column] != 0:
-            pivots.append(column)
-    return pivots
-
-
 def _relation(column: Sequence[Scalar], last: Scalar, pivots: list[int], own: int) -> list[int]:
     return [*(-int(c) for c, pivot in zip(column, pivots) if pivot < own), int(last)]
 
@@ -65,7 +58,7 @@ def _relation(column: Sequence[Scalar], last: Scalar, pivots: list[int], own: in
 def modulo_prime(vectors: Sequence[Vector], choose: Choice, prime: int) -> Dependence:
     """Find which vectors over a prime field depend on those before them, and how."""
     echelon, rank = nmod_mat([vector.entries for vector in vectors], prime).transpose().rref()
-    pivots = _pivots(echelon, rank)
+    pivots = pivot_columns(echelon, rank)
     relations = {
         j: [c % prime for c in _relation([echelon[i, j] for i in range(rank)], 1, pivots, j)]
         for j in choose(pivots)
@@ -81,7 +74,7 @@ def over_rationals(vectors: Sequence[Vector], choose: Choice, budget: Budget) ->
     cost = 50 + matrix.nrows() * (words + 40 * len(vectors) + len(vectors) ** 2 // 3) // 1000
     while True:
         budget.spend(cost)
-        pivots = _pivots(*nmod_mat(matrix, random_prime(rng, _PRIME_BITS)).rref())
+        pivots = pivot_columns(*nmod_mat(matrix, random_prime(rng, _PRIME_BITS)).rref())
         wanted = choose(pivots)
         if not wanted:
             return Dependence(pivots, {})
@@ -112,7 +105,7 @@ def _lifted(
         if not all(scales.values()):
             continue
         echelon, rank = nmod_mat(matrix, prime).rref()
-        if [used[k] for k in _pivots(echelon, rank)] != pivots:
+        if [used[k] for k in pivot_columns(echelon, rank)] != pivots:
             return None
         inverses = [pow(scales[j], -1, prime) for j in wanted]
         images[prime] = [

@@ -145,13 +145,13 @@ class WordField(FiniteField):
 
     def pivots(self, matrix: Array) -> list[int]:
         """Return the columns that are not in the span of earlier ones."""
-        return _pivots(*self._flint(matrix).rref())
+        return pivot_columns(*self._flint(matrix).rref())
 
     def kernel(self, matrix: Array) -> Array:
         """Return a basis of the kernel as rows. On the columns with no pivot it is the identity."""
         # Reading an entry from FLINT is slow, so only those of the free columns are read.
         echelon, rank = self._flint(matrix).rref()
-        pivots = _pivots(echelon, rank)
+        pivots = pivot_columns(echelon, rank)
         free = sorted(set(range(matrix.shape[1])).difference(pivots))
         basis = np.zeros((len(free), matrix.shape[1]), dtype=np.int64)
         for vector, column in zip(basis, free):
@@ -160,7 +160,8 @@ class WordField(FiniteField):
         return basis
 
 
-def _pivots(echelon: Any, rank: int) -> list[int]:
+def pivot_columns(echelon: Any, rank: int) -> list[int]:
+    """Return the column in which each nonzero row of FLINT's echelon form starts."""
     columns = iter(range(echelon.ncols()))
     return [next(j for j in columns if int(echelon[row, j])) for row in range(rank)]
 
