@@ -20,6 +20,7 @@ from algkron.base.budget import Budget
 from algkron.certificates.enclosures import Enclosures
 from algkron.counts.counter import Counter
 from algkron.counts.exact import fibres, series, solving
+from algkron.counts.exact.agreement import agreed
 from algkron.counts.homotopy import completeness, counting
 from algkron.counts.homotopy.counting import Solutions
 from algkron.counts.homotopy.monodromy import Node
@@ -30,7 +31,7 @@ from algkron.errors import ConvergenceError, PoleError, TooLargeError
 from algkron.ideals.engine import choice
 
 _BOUND_MET = "an upper bound that is met"
-T = TypeVar("T", int, fibres.FibreCount)
+T = TypeVar("T")
 
 # Microseconds of work for an exact count at one prime. A Gröbner basis gets four times as much.
 _CHEAP = 250_000
@@ -60,15 +61,10 @@ class Conclusion(NamedTuple):
     varying: tuple[bool, ...] | None = None
 
 
-def _agreed(counts: Iterator[T], budget: Budget) -> T | None:
-    """Return the largest count, once two primes have given it. Bad luck tends to lower one."""
-    seen: list[T] = []
+def _at_a_few_primes(counts: Iterator[T], budget: Budget) -> Iterator[T]:
     for count in islice(counts, _PRIMES):
-        seen.append(count)
         budget.left = max(budget.left, 2 * budget.spent)  # What has begun is worth finishing.
-        if seen.count(max(seen)) == 2:
-            return max(seen)
-    return None
+        yield count
 
 
 def _by_series(counter: Counter, work: int) -> Exact | None:
@@ -77,7 +73,7 @@ def _by_series(counter: Counter, work: int) -> Exact | None:
     budget = Budget(work)
     function = counter.separating_function()
     counts = series.counts(counter.system, counter.slice, function, counter.rng, budget)
-    value = _agreed(counts, budget)
+    value = agreed(_at_a_few_primes(counts, budget))
     return None if value is None else Exact(value)
 
 
@@ -86,7 +82,8 @@ def _by_groebner(counter: Counter, work: int) -> Exact | None:
         return None
     products = min(limits.get("symbolic"), 10 * work)
     with choice.one_budget(4 * work) as budget, limits.set_to(symbolic=products):
-        found = _agreed(fibres.counts(counter.system, counter.slice, counter.rng), budget)
+        counts = fibres.counts(counter.system, counter.slice, counter.rng)
+        found = agreed(_at_a_few_primes(counts, budget))
     return None if found is None else Exact(*found)
 
 

@@ -61,7 +61,6 @@ def lift(
     """
     count = len(start.leads[0])
     leading = [f[lead] for f, lead in zip(start.polynomials, start.leads)]
-    terms = [f.to_dict() for f in start.polynomials]
     rng = random.Random(0)
     groups: dict[tuple[Exponents, ...], _Images] = {}
     with choice.one_budget() as budget:
@@ -69,8 +68,7 @@ def lift(
             prime = random_prime(rng, _PRIME_BITS)
             if any(coefficient % prime == 0 for coefficient in leading):
                 continue
-            ring = rings.ring(count, prime)
-            reduced = [ring.from_dict({m: int(c % prime) for m, c in f.items()}) for f in terms]
+            reduced = [rings.modulo(f, prime) for f in start.polynomials]
             with progress.listening(None):
                 image = route(Basis(reduced, start.leads))
             progress.report(f"Gröbner basis: {len(image.leads):,} polynomials at {tried:,} primes")

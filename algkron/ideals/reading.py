@@ -219,10 +219,8 @@ def equations(
     sources = [_as_expression(source, prime) for source in sources]
     pairs, found = read(sources, names, VARIABLE)
     if prime is not None:
-        ring = rings.ring(len(found), prime)
         for k, (top, bottom) in enumerate(pairs):
             if bottom % prime == 0:
                 raise InputError(f"{brief(sources[k])} divides by the modulus {prime}")
-            scale = pow(bottom, -1, prime)
-            pairs[k] = ring.from_dict({m: int(c) * scale % prime for m, c in top.terms()}), 1
+            pairs[k] = rings.modulo(top, prime) * pow(bottom, -1, prime), 1
     return pairs, _remembering(found, sources)

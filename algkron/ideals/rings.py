@@ -42,6 +42,13 @@ def modulus_of(f: Polynomial) -> int | None:
     return int(f.context().modulus()) if isinstance(f, nmod_mpoly) else None
 
 
+def modulo(f: Polynomial, prime: int, in_front: int = 0) -> Polynomial:
+    """Reduce a polynomial over ℤ modulo a prime, into a ring with so many variables in front."""
+    padding = (0,) * in_front
+    target = ring(in_front + f.context().nvars(), prime)
+    return target.from_dict({padding + m: int(c % prime) for m, c in f.terms()})
+
+
 def normalised(f: Polynomial, leading: int) -> Polynomial:
     """Return the multiple that is monic, or over ℚ primitive with this coefficient positive."""
     if (modulus := modulus_of(f)) is not None:

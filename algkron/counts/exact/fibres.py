@@ -1,7 +1,7 @@
 """The fibre of a map as an ideal, and how many different solutions that has."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import prod
 from typing import NamedTuple
@@ -63,31 +63,30 @@ class _Fibres:
         count = len(self._poles) + rank
         ring = rings.ring(count, prime)
 
-        def reduced(f: Polynomial) -> Polynomial:
-            """The inverses of the poles are the first variables."""
-            padding = (0,) * len(self._poles)
-            return ring.from_dict({padding + m: int(c % prime) for m, c in f.terms()})
-
+        in_front = len(self._poles)  # Their inverses are the first variables.
         point = [rng.randrange(prime) for _ in range(count)]
-        equations = [w * reduced(g) - 1 for w, g in zip(ring.gens(), self._poles)]
+        equations = [
+            w * rings.modulo(g, prime, in_front) - 1 for w, g in zip(ring.gens(), self._poles)
+        ]
         for f in self._image:
-            top, bottom = reduced(f.top), reduced(f.bottom)
+            top, bottom = (rings.modulo(g, prime, in_front) for g in (f.top, f.bottom))
             if not bottom(*point):
                 return None
             equations.append(top * bottom(*point) - bottom * top(*point))
         basis = groebner.basis([f for f in equations if f])
-        if not basis.leads or not quotients.length(basis.leads, count):
+        size = quotients.length(basis.leads, count)
+        if not size:
             return None
 
-        unknowns = ring.gens()[len(self._poles) :]
+        unknowns = ring.gens()[in_front:]
         forms = choice.normal_forms(unknowns, basis, orders.grevlex(count))
         moving = {i for i, (form, _) in zip(self._slice.free, forms) if not form.is_constant()}
         varying = tuple(i in moving for i in range(self._system.n))
         if self._system.blocks == 1 and self._features_are_the_unknowns():
-            return FibreCount(quotients.length(basis.leads, count) or 0, varying)
+            return FibreCount(size, varying)
 
         # A separating function takes as many values as there are solutions that differ.
-        values = [self._polynomial(f, reduced, ring) for f in self._features]
+        values = [self._polynomial(f, prime) for f in self._features]
         length = len(values) // self._system.blocks
         form = [rng.randrange(prime) for _ in range(length + 1)]
         quotient = quotients.Quotient(basis)
@@ -100,14 +99,13 @@ class _Fibres:
     def _features_are_the_unknowns(self) -> bool:
         return self._system.features.outputs.tolist() == list(range(self._system.n))
 
-    def _polynomial(
-        self, f: Quotient, reduced: Callable[[Polynomial], Polynomial], ring: rings.Ring
-    ) -> Polynomial:
+    def _polynomial(self, f: Quotient, prime: int) -> Polynomial:
         """Write a rational function with the inverses of its poles."""
         factors = rings.factors(f.bottom)
         unit = (f.bottom / prod(g**power for g, power in factors)).leading_coefficient()
-        inverses = (ring.gen(self._poles.index(g)) ** power for g, power in factors)
-        return prod(inverses, start=reduced(f.top)) * residue(1, int(unit), int(ring.modulus()))
+        top = rings.modulo(f.top, prime, len(self._poles))
+        inverses = (top.context().gen(self._poles.index(g)) ** power for g, power in factors)
+        return prod(inverses, start=top) * residue(1, int(unit), prime)
 
 
 def counts(system: System, own: Slice, rng: random.Random) -> Iterator[FibreCount]:

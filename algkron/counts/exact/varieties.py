@@ -7,13 +7,15 @@ fill a smaller set, which generic data miss. All the complex components are coun
 """
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import combinations_with_replacement
 from math import isqrt
 
 import numpy as np
 
 from algkron.certificates.rules.floor import Nothing
+from algkron.counts.exact.agreement import agreed
 from algkron.counts.result import EXACT_COUNT, Count
 from algkron.errors import ConvergenceError, InputError, PoleError, brief
 from algkron.exact.fields import residue
@@ -48,10 +50,7 @@ def _length(
     prime = random_prime(rng, _PRIME_BITS)
     ring = rings.ring(codimension + count, prime)
     multipliers, variables = ring.gens()[:codimension], ring.gens()[codimension:]
-    padding = (0,) * codimension
-    reduced = [
-        ring.from_dict({padding + m: int(c % prime) for m, c in f.terms()}) for f in generators
-    ]
+    reduced = [rings.modulo(f, prime, codimension) for f in generators]
     combinations = reduced
     if len(reduced) > codimension:  # Adding only lower degrees keeps the degrees low.
         reduced.sort(key=lambda f: -f.total_degree())
@@ -70,28 +69,30 @@ def _length(
 
 def _count(own: Ideal, quantity: str, data: Data, rng: random.Random) -> Count:
     generators = list(own.generators.polynomials)
-    seen = []
-    for _ in range(_PRIMES):
-        try:
-            length = _length(generators, len(own.coordinates), own.codimension, data, rng)
-        except PoleError:
-            continue
-        seen += [] if length is None else [length]
-        if seen and seen.count(max(seen)) == 2:
-            return Count(
-                model=None,
-                quantity=quantity,
-                value=max(seen),
-                lower=0,
-                upper=None,
-                status="probable",
-                ground=EXACT_COUNT,
-                paths=0,
-                retried=0,
-                failed=0,
-                _evidence=Nothing(),
-            )
-    raise ConvergenceError("no two primes gave the same count")
+
+    def lengths() -> Iterator[int]:
+        for _ in range(_PRIMES):
+            with suppress(PoleError):
+                length = _length(generators, len(own.coordinates), own.codimension, data, rng)
+                if length is not None:
+                    yield length
+
+    value = agreed(lengths())
+    if value is None:
+        raise ConvergenceError("no two primes gave the same count")
+    return Count(
+        model=None,
+        quantity=quantity,
+        value=value,
+        lower=0,
+        upper=None,
+        status="probable",
+        ground=EXACT_COUNT,
+        paths=0,
+        retried=0,
+        failed=0,
+        _evidence=Nothing(),
+    )
 
 
 def ed_degree(own: Ideal, quantity: str, weights: Sequence[Rational], rng: random.Random) -> Count:
