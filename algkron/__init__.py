@@ -142,7 +142,7 @@ from algkron.toric import (
 )
 from algkron.tropical import Construction, inference_function, tropical_matrix
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 __all__ = [
     "AlgkronError",

@@ -57,13 +57,11 @@ def _unwrapped(lines: dict[int, str]) -> dict[int, str]:
 
 def _pieces(lines: dict[int, str]) -> Iterator[_Piece]:
     """Split the lines into polynomials. An error starts with the number of its line."""
-    has_commas = any(re.search(r"[,;]\s*$|^\s*[,;]", line) for line in lines.values())
     text, start, depth = "", 0, 0
-    is_open = False  # The line before has ended a polynomial, but with no comma.
+    ended = ""  # the polynomial that the line before has ended, if it did so with no comma
     for number, line in lines.items():
-        first = line.strip()[0]
-        is_indented = line[0].isspace() and not lines[start or number][0].isspace()
-        if is_open and first in _SIGNS and (has_commas or is_indented or first == "+"):
+        are_equations = "=" in ended and "=" in re.split("[,;]", line)[0]
+        if ended and line.strip()[0] in _SIGNS and not are_equations:
             raise InputError(
                 f"line {number}: does it go on from the line before? End that one with the sign if "
                 "so, and otherwise with a comma"
@@ -79,9 +77,9 @@ def _pieces(lines: dict[int, str]) -> Iterator[_Piece]:
             start = start if text.strip() else number
             text += part
         text += " "
-        is_open = bool(text.strip()) and not depth and text.rstrip()[-1] not in _OPERATORS
-        if is_open:
-            yield _Piece(start, text.strip())
+        ended = "" if depth or text.rstrip().endswith(tuple(_OPERATORS)) else text.strip()
+        if ended:
+            yield _Piece(start, ended)
             text = ""
     if text.strip():
         yield _Piece(start, text.strip())
@@ -183,6 +181,8 @@ def as_text(generators: Generators) -> Iterator[str]:
     yield f"variables: {', '.join(generators.names)}\n"
     if generators.modulus is not None:
         yield f"modulus: {generators.modulus}\n"
-    for polynomial in generators.texts() or ["0"]:
+    polynomials = generators.texts() or ["0"]
+    for polynomial, following in zip(polynomials, [*polynomials[1:], ""]):
         is_bare = polynomial.isdigit() or polynomial in generators.names
-        yield f"{polynomial} = 0\n" if is_bare else f"{polynomial}\n"
+        line = f"{polynomial} = 0" if is_bare else polynomial
+        yield f"{line},\n" if following.startswith("-") else f"{line}\n"

@@ -79,7 +79,7 @@ def test_a_huge_power_is_refused(job):
     "text",
     [
         "x^2 + y^2 - 1\nx - 2*y\n",
-        "\ufeff# a circle\r\n\r\nx**2 + y**2 == 1  # radius 1\r\n-x + 2y\r\n",
+        "\ufeff# a circle\r\n\r\nx**2 + y**2 == 1  # radius 1\r\n-x + 2y = 0\r\n",
         "x^2 + y^2 - 1, x - 2*y",
         "x^2 + y^2 - 1;\nx - 2*y;\n;\n",
         "x^2 + y^2 =\n1\nx - 2*y",
@@ -103,6 +103,9 @@ def test_a_file_as_people_write_it(text, tmp_path):
         ("x, y\nx^2 - 1\ny - 1", "line 1: is 'x, y' a title, or a list of variables"),
         ("A circle\nx^2 + y^2 - 1", "line 1: is 'A circle' a title"),
         ("x^2 + y^2\n- 1,\nx - y", "line 2: does it go on"),
+        ("x^2 + y^2\n- 1\nx - y", "line 2: does it go on"),
+        ("x^2 + y^2\n-x = 1", "line 2: does it go on"),
+        ("x^2 = y^2\n-x", "line 2: does it go on"),
         ("x^2 + y^2\n + 1\nx - y", "line 2: does it go on"),
         ("x - 1\ny - 0,5", "line 2: is a comma between digits"),
         ("1. x - y\n2. x + y", "line 1: is the number at the start a label"),
