@@ -18,11 +18,11 @@ from algkron.exact.modular import random_prime
 from algkron.exact.sparse import largest
 from algkron.ideals import rings
 from algkron.ideals.rings import Form
-from algkron.implicit.kernels import Interpolation, Unknowns
 from algkron.implicit.monomials import Weights, components, keys
 from algkron.models.base import Model
 from algkron.models.cone import cone, gradings
 from algkron.models.facts import SYMMETRIES
+from algkron.ranks.interpolation import Interpolation, Unknowns
 from algkron.ranks.sampling import find_witness
 
 _CHARACTERS = 12  # symmetries whose signs on a hypersurface's equation are tried
