@@ -22,7 +22,7 @@ from algkron.exact.fields import WordField, off_the_poles
 from algkron.exact.functions import FunctionField
 from algkron.models.base import Model
 from algkron.models.summands import is_sum, summands
-from algkron.models.written import Written, written_out
+from algkron.models.written import read_projectively, written_out
 from algkron.programs import weights
 from algkron.programs.derivatives import dot, pulled_back, with_jacobian
 from algkron.programs.interpret import outputs
@@ -80,7 +80,7 @@ def subject(model: Model, quantity: str) -> Model:
     if quantity != "ml_degree" or model.projective:
         return model
     require_small(model)
-    return Written(replace(written_out(model), projective=True, given=None))
+    return read_projectively(model)
 
 
 def is_scaled(model: Model) -> bool:

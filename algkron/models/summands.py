@@ -1,6 +1,7 @@
 """The summands of a mixture or a join, which are what a decomposition consists of."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -27,6 +28,25 @@ def is_sum(model: Model) -> bool:
     """Tell whether a model was made as a mixture or a join."""
     factors = model.fact(KRONECKER)
     return isinstance(model, Join) or bool(factors and factors.hidden.is_simplex)
+
+
+def direct_parts(model: Model) -> Mapping[Model, int]:
+    """Return the models that a mixture or a join was made of, with how often each occurs."""
+    if isinstance(model, Join):
+        return model.multiplicities
+    component, count = as_mixture(model) or (model, 1)
+    return {component: count}
+
+
+def summand_models(model: Model) -> Counter[Model]:
+    """Return the model of each summand, with how often it occurs. A sum of sums is one sum."""
+    if not is_sum(model):
+        return Counter([model])
+    found: Counter[Model] = Counter()
+    for part, count in direct_parts(model).items():
+        for inner, times in summand_models(part).items():
+            found[inner] += count * times
+    return found
 
 
 def summands(

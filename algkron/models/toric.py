@@ -25,6 +25,13 @@ class Cover(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
+class TensorFactor(NamedTuple):
+    """A symmetric power, of some `degree`, of a cone whose span has the dimension `span`."""
+
+    span: int
+    degree: int
+
+
 # A toric model in a fact has a column for each state, in order, whatever it calls them.
 TORIC: "Fact[Toric | None]" = Fact("TORIC", "the map is this monomial map", None)
 TORUS: "Fact[Toric | None]" = Fact(
@@ -96,6 +103,10 @@ class Toric(Model):
     def independent_parts(self) -> "list[Toric]":
         """Return models of independent groups of variables whose product is this one."""
         return [self]
+
+    def tensor_factors(self) -> list[TensorFactor]:
+        """Return factors whose tensor product has the model's coordinates, up to their weights."""
+        return [TensorFactor(part.distinct_columns, 1) for part in self.independent_parts()]
 
     @stating(CONE)
     def _is_cone(self) -> bool:

@@ -12,7 +12,7 @@ from algkron.exact.rings import Array, Ring
 from algkron.models.facts import HOMOGENEOUS, SYMMETRIES, stating
 from algkron.models.states import Multisets, Product, States
 from algkron.models.symmetry import relabellings
-from algkron.models.toric import Toric
+from algkron.models.toric import TensorFactor, Toric
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,6 +58,9 @@ class SegreVeronese(Toric):
 
     def independent_parts(self) -> list[Toric]:
         return [SegreVeronese((n,), (d,)) for n, d in zip(self.ns, self.ds)]
+
+    def tensor_factors(self) -> list[TensorFactor]:
+        return [TensorFactor(n + 1, d) for n, d in zip(self.ns, self.ds)]
 
     @cached_property
     def _starts(self) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Models that are no family: a program, or a class from outside the package."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -147,3 +147,9 @@ def written_out(model: Model) -> ExplicitMap:
             f"too large: an elementary proof writes the map out, in at most {STEPS:,} steps"
         )
     return explicit
+
+
+@per_object(8)
+def read_projectively(model: Model) -> Model:
+    """Return the same map, with points that count only up to scale."""
+    return Written(replace(written_out(model), projective=True, given=None))
