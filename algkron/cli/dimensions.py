@@ -1,6 +1,5 @@
 """The commands `secants`, `verify`, `checker` and `check`."""
 
-import inspect
 from collections import Counter
 from copy import copy
 from typing import Any
@@ -9,7 +8,7 @@ import click
 
 from algkron import certificates
 from algkron.certificates.standalone import elementary_checker
-from algkron.certificates.standalone.choice import checker_for
+from algkron.certificates.standalone.choice import as_one_file, checker_for
 from algkron.claims.files import check_claims
 from algkron.cli import common
 from algkron.cli.tables import read_file, table_options
@@ -74,7 +73,7 @@ def checker(file: str | None) -> None:
                 f"no standalone checker reads {file}, so check it with `algkron verify`. For the "
                 "dimension of one model, `algkron dim --standalone` looks for another proof"
             )
-        click.echo(inspect.getsource(module), nl=False)
+        click.echo(as_one_file(module), nl=False)
 
 
 @common.command("check")

@@ -8,18 +8,16 @@ coordinates. The claim is that the closure of its image has a dimension between 
 `upper`, in projective space if the program says so, and else in affine space. The field `model`
 is not read here: see for yourself that the program is the map that you mean.
 
-Two kinds of arithmetic decide, and no answer depends on chance.
-
-- Identities of polynomials are checked exactly, over Q.
-- Ranks are computed modulo a prime, at one point. A minor that is not zero there is not the
-  zero function, so such a rank is used only as a lower bound on a rank over Q.
+No answer depends on chance. Identities of polynomials are checked exactly, over Q. Ranks are
+computed modulo a prime, at one point. A minor that is not zero there is not the zero function, so
+such a rank is used only as a lower bound on a rank over Q.
 """
 
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from math import isqrt
 from typing import Any, NamedTuple
@@ -209,11 +207,15 @@ def kernel(rows: Iterable[Vector], width: int, p: int, work: Work) -> list[Vecto
 
 
 def lower_bound(program: Program, evidence: Any, work: Work) -> int:
-    """Run the program at a point, with the gradient of each node beside its value."""
     by, p, point = fields(evidence, "by prime point")
     expect(by == "rank", 'a lower bound by "rank"')
-    p = read_prime(p)
-    values = [x % p for x in read_point(point, program.n)]
+    rows = jacobian(program, read_point(point, program.n), read_prime(p), work)
+    return len(echelon(rows, p, work)) - program.projective
+
+
+def jacobian(program: Program, point: list[int], p: int, work: Work) -> list[Vector]:
+    """Run the program at a point, with the gradient of each node beside its value."""
+    values = [x % p for x in point]
     gradients: list[Vector] = [{i: 1} for i in range(program.n)]
     for operation, operands, number in program.nodes[program.n :]:
         if operation == "constant":
@@ -235,8 +237,7 @@ def lower_bound(program: Program, evidence: Any, work: Work) -> int:
         values.append(value % p)
         gradients.append(combine(zip(partials, (gradients[i] for i in operands)), p, work))
         work.spend(8 * len(gradients[-1]))  # for the memory
-    rows = (gradients[i] | {program.n: values[i] * program.projective} for i in program.outputs)
-    return len(echelon(rows, p, work)) - program.projective
+    return [gradients[i] | {program.n: values[i] * program.projective} for i in program.outputs]
 
 
 def invert(entries: list[int], p: int, work: Work) -> list[list[int]]:
@@ -534,19 +535,19 @@ def by_kernel(relaxed: Relaxed, proof: Any, work: Work) -> int:
     G, n = cone(relaxed, work), len(relaxed.variables) + 1
     p, point, flows = read_prime(p), read_point(point, n), read_vectors(flows, n, n, work)
     constants = {integer(i, 0, n): point[i] for i in items(fixed)}
-    jacobian = [gradient(f, work) for f in G]  # Differentiate first, and only then restrict.
+    J = [gradient(f, work) for f in G]  # Differentiate first, and only then restrict.
 
     span: Polynomials = {}
     for f in G if flows else ():
         if f := remainder(f, span, work):
             span[max(f)] = f
-    moved = (pair(field, row, work) for field in flows for row in jacobian)
+    moved = (pair(field, row, work) for field in flows for row in J)
     require(not any(remainder(f, span, work) for f in moved), "a field leaves the span of the map")
 
     across = ({i: f for i, f in field.items() if i in constants} for field in flows)
     require(rank_at(across, point, p, work) == len(constants), "the fields do not sweep the slice")
 
-    rows = [{i: restrict(f, constants, work) for i, f in row.items()} for row in jacobian]
+    rows = [{i: restrict(f, constants, work) for i, f in row.items()} for row in J]
     if left:
         work.spend(n * len(G))
         rows = [{j: row[i] for j, row in enumerate(rows) if i in row} for i in range(n)]
@@ -678,7 +679,7 @@ def macaulay2(value: Any) -> str:
     return "\n".join([*lines, "-- projective" if program.projective else "-- affine"])
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str], check: Callable[[Any], str], steps: Callable[[Any], Any]) -> int:
     paths = [argument for argument in arguments if argument != "--macaulay2"]
     try:
         expect(len(paths) == 1, "one file: python3 check.py proof.json [--macaulay2]")
@@ -690,9 +691,9 @@ def main(arguments: list[str]) -> int:
     except (Rejected, OSError, ValueError, RecursionError, MemoryError) as error:
         print(f"rejected: {error}", file=sys.stderr)
         return 1
-    print(f"-- {claim}\n{macaulay2(certificate['program'])}" if paths != arguments else claim)
+    print(f"-- {claim}\n{macaulay2(steps(certificate))}" if paths != arguments else claim)
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(sys.argv[1:], check, lambda certificate: certificate["program"]))
