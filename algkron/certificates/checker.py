@@ -11,11 +11,21 @@ from typing import Any
 
 from algkron.base.files import PathLike
 from algkron.base.results import Result
-from algkron.certificates import counts, dimension, face, format, program, secants, tropical
+from algkron.certificates import (
+    counts,
+    dimension,
+    face,
+    format,
+    formulas,
+    program,
+    secants,
+    tropical,
+)
 from algkron.certificates.audit import audit
 from algkron.certificates.evidence import CountBounds, Record, read
 from algkron.certificates.format import Json, require
 from algkron.certificates.rules import elementary
+from algkron.certificates.rules.chains import Chain
 from algkron.certificates.rules.facial_set import FaceEvidence
 from algkron.certificates.rules.slicing import Slicing
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
@@ -33,6 +43,7 @@ KINDS: dict[str, tuple[type[Record], Callable[..., str]]] = {
     "tropical-chain": (Slicing, tropical.check_chain),
     "face": (FaceEvidence, face.check),
     "count": (CountBounds, counts.check),
+    "formulas": (Chain, formulas.check),
 }
 
 

@@ -176,3 +176,8 @@ def point(model: Model, prime: int, values: Any) -> tuple[WordField, Array]:
         f"the point has {len(column)} entries, and the model {model.parameter_count} parameters",
     )
     return field, column[:, None]
+
+
+def is_same(claim: Json, proved: Json) -> bool:
+    """Compare two claims as JSON, so that neither true nor 1.0 passes for 1."""
+    return json.dumps(claim, sort_keys=True, default=repr) == json.dumps(proved, sort_keys=True)

@@ -1,10 +1,8 @@
 """The claim that says, for every r, whether the mixture of r components is defective."""
 
-import json
-
 from algkron.base.typeset import listing
 from algkron.certificates.evidence import Record
-from algkron.certificates.format import Json, require
+from algkron.certificates.format import Json, is_same, require
 from algkron.certificates.rules.concavity import Case, Secants, add_run, secants
 from algkron.errors import brief
 from algkron.models.base import Model
@@ -60,7 +58,6 @@ def _runs(runs: list[tuple[int, int | None]]) -> str:
 def check(model: Model, claim: Json, evidence: Cases) -> str:
     """Check a claim about all secants, and return it in words."""
     proved = claim_of(secants(model, evidence.cases))
-    # As JSON, so that neither true nor 1.0 passes for 1.
-    same = json.dumps(claim, sort_keys=True, default=repr) == json.dumps(proved, sort_keys=True)
+    same = is_same(claim, proved)
     require(same, f"the evidence proves {brief(proved)}, not {brief(claim)}")
     return in_words(proved)

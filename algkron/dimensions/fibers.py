@@ -13,6 +13,7 @@ from algkron.base.results import Result, Status
 from algkron.bounds.dimension import dimension, fiber_dimension
 from algkron.bounds.result import Dimension
 from algkron.counts.preimages import Preimages, preimages
+from algkron.dimensions.formulas import Formulas, find_formulas
 from algkron.errors import PoleError
 from algkron.exact import inputs, lattices
 from algkron.exact.fields import Field, Rationals, random_field
@@ -101,8 +102,13 @@ class Identifiability(Result):
 
     @property
     def unique(self) -> tuple[Symbol, ...]:
-        """The parameters that take one value on a fibre. This is found numerically."""
+        """The parameters that take one value on a fibre. That is only probable."""
         return self.count.unique
+
+    @cached_property
+    def formulas(self) -> Formulas:
+        """An equation for each `finitely_identifiable` parameter, in the coordinates."""
+        return find_formulas(self.model, random.Random(self._seed))
 
     def _details(self) -> list[str]:
         if not self._counted:
@@ -159,6 +165,8 @@ def identifiability(
     >>> result = identifiability("parametrization(['a*b', 'c'])")
     >>> result.fiber_dimension, result.finitely_identifiable, result.directions([2, 3, 1])
     (1, (c,), [(2, -3, 0)])
+    >>> identifiability("parametrization(['t^2', 't^3'])").formulas.solved
+    {t: p1/p0}
     """
     model, count = as_model(model), inputs.boolean(count, "count")
     found, rng = dimension(model, seed=seed), inputs.generator(seed, repr(model))

@@ -1,5 +1,7 @@
 """The field ℚ(θ) of rational functions, with a budget on the work of expanding them."""
 
+from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Any
 
 import flint
@@ -74,6 +76,15 @@ class FunctionField(Elements, Field):
         self._budget.spend(len(a) * len(b) * words + 10 + degree**2 // 100)
         limits.require("entries", max(len(a), len(b)), "the terms of one polynomial")
         return a * b
+
+    def substituted(
+        self, terms: Mapping[tuple[int, ...], int], values: Sequence[Quotient]
+    ) -> Quotient:
+        """Evaluate a polynomial that has a coefficient for each tuple of variables."""
+        total: Quotient = self.element(0, 1)
+        for monomial, coefficient in terms.items():
+            total += prod((values[x] for x in monomial), start=self.element(coefficient, 1))
+        return total
 
     def rank(self, matrix: Array) -> int:
         """Eliminate without fractions (Bareiss), pivoting on the shortest entry."""

@@ -175,3 +175,13 @@ def tidy(polynomials: Iterable[Polynomial]) -> list[Polynomial]:
         monomials = tuple(tuple((i, e) for i, e in enumerate(m) if e) for m in ordered)
         found[sum(ordered[0]), monomials, tuple(int(f[m]) for m in ordered)] = f
     return [found[key] for key in sorted(found)]
+
+
+def value_at(form: Form, values: Sequence[int]) -> int:
+    """Evaluate a form."""
+    total = 0
+    for monomial, coefficient in form.items():
+        for x in monomial:
+            coefficient *= values[x]
+        total += coefficient
+    return total

@@ -14,7 +14,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.sparse import largest, primitive
 from algkron.ideals import rings, text
-from algkron.ideals.rings import Form
+from algkron.ideals.rings import Form, value_at
 from algkron.implicit import elimination, ranks
 from algkron.implicit.curves import find_section
 from algkron.implicit.equations import FILLS, fills, quick_equations
@@ -23,7 +23,6 @@ from algkron.models.cone import cone, is_homogeneous
 from algkron.models.coordinates import coordinates_of
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
-from algkron.ranks.interpolation import value_at
 from algkron.toric.binomials import Binomials
 from algkron.toric.moves import Moves
 from algkron.toric.problem import Problem

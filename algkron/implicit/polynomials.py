@@ -12,11 +12,10 @@ from algkron.certificates.rules.substitution import Substitution
 from algkron.errors import InputError, PoleError, brief
 from algkron.exact import inputs
 from algkron.ideals import reading, rings
-from algkron.ideals.rings import Form
+from algkron.ideals.rings import Form, value_at
 from algkron.models.base import Model
 from algkron.models.cone import cone, gradings
 from algkron.models.text import ModelLike, as_model
-from algkron.ranks.interpolation import value_at
 
 
 def _read(source: Any, model: Model) -> tuple[Form, int]:

@@ -18,7 +18,7 @@ from algkron.certificates.rules.slicing import Slicing
 from algkron.certificates.standalone.elementary_checker import MAX_WORK
 from algkron.certificates.tropical import TropicalInterval, unweighted
 from algkron.models.base import Model
-from algkron.proofs import counts, secants
+from algkron.proofs import counts, secants, uniqueness
 from algkron.proofs.bounds import Shown, show
 from algkron.proofs.lower import rank_argument
 from algkron.proofs.writer import Writer
@@ -146,6 +146,7 @@ STEPS: dict[str, Callable[..., None]] = {
     "tropical-chain": _chain,
     "face": _face,
     "count": counts.count,
+    "formulas": uniqueness.formulas,
 }
 
 

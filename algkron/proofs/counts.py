@@ -6,17 +6,24 @@ from algkron.base.typeset import counted, listing
 from algkron.certificates import systems
 from algkron.certificates.evidence import CountBounds
 from algkron.certificates.format import Json
+from algkron.certificates.rules.contact import Contact
 from algkron.certificates.rules.elimination import Elimination
 from algkron.certificates.rules.floor import Nothing
 from algkron.certificates.rules.hypersurface import Hypersurface
+from algkron.certificates.rules.identification import Identification, repeats
 from algkron.certificates.rules.infinite_fibre import InfiniteFibre
+from algkron.certificates.rules.kruskal import Kruskal
 from algkron.certificates.rules.length import Length
+from algkron.certificates.rules.next_secant import NextSecant
+from algkron.certificates.rules.one_summand import OneSummand
 from algkron.certificates.rules.solutions import SimpleSolutions, ceiling
 from algkron.certificates.rules.tropical_count import TropicalCount
 from algkron.certificates.rules.volume import Volume
 from algkron.models.base import Model
 from algkron.polyhedra import oracle
+from algkron.proofs import uniqueness
 from algkron.proofs.bounds import at_a_point, show
+from algkron.proofs.uniqueness import identifying_equations
 from algkron.proofs.writer import Writer
 
 _SOLUTIONS = {
@@ -82,6 +89,51 @@ def _infinite(evidence: InfiniteFibre, model: Model, claim: Json, writer: Writer
         f"With step {dimension.step}, the theorem on the dimension of fibres shows that a general "
         "fibre has positive dimension, and so is infinite."
     )
+
+
+@_steps.register
+def _identification(evidence: Identification, model: Model, claim: Json, writer: Writer) -> None:
+    product = identifying_equations(evidence.chain, model, writer)
+    text = (
+        "By the tower law, a general fibre of the map has at most as many points as the product "
+        f"of these degrees, which is {product}."
+    )
+    if (same := repeats(model)) > 1:
+        text += (
+            f" At least {same} of them stand for each preimage, since they differ only by roots of "
+            "unity in a scale, or by the order of the summands."
+        )
+    writer.say(f"{text} So the count is at most {product // same}.")
+    if evidence.conjugates:
+        writer.say(
+            f"Modulo the prime {evidence.chain.prime}, the equations have "
+            f"{counted(len(evidence.conjugates), 'further simple solution')} with the image of the "
+            "certificate's point. By Hensel's lemma, each extends to a substitution of algebraic "
+            "functions for the parameters. Exact division by the equations shows that it keeps "
+            f"the map. So the count is at least {claim['lower']}."
+        )
+    if evidence.solutions is not None:
+        _solutions(evidence.solutions, model, claim | {"upper": None}, writer)
+
+
+@_steps.register
+def _one_summand(evidence: OneSummand, model: Model, claim: Json, writer: Writer) -> None:
+    writer.say("The mixture has one component, so each point is its own only decomposition.")
+
+
+@_steps.register
+def _contact(evidence: Contact, model: Model, claim: Json, writer: Writer) -> None:
+    uniqueness.by_contact(evidence, model, writer)
+
+
+@_steps.register
+def _kruskal(evidence: Kruskal, model: Model, claim: Json, writer: Writer) -> None:
+    uniqueness.by_kruskal(evidence, model, writer)
+
+
+@_steps.register
+def _next_secant(evidence: NextSecant, model: Model, claim: Json, writer: Writer) -> None:
+    uniqueness.by_next_secant(evidence, model, writer)
 
 
 @_steps.register

@@ -16,7 +16,7 @@ from algkron.exact.echelon import Echelon
 from algkron.exact.fields import WordField, random_field
 from algkron.exact.modular import reconstruct
 from algkron.exact.sparse import primitive
-from algkron.ideals.rings import Form
+from algkron.ideals.rings import Form, value_at
 from algkron.models.base import Model
 from algkron.models.cone import gradings
 from algkron.programs.evaluation import at_many
@@ -136,16 +136,6 @@ class Interpolation:
     def _plausible(self, forms: list[Form], number: int) -> bool:
         field, point = self.points(number, 1)
         return not any(value_at(form, point[:, 0].tolist()) % field.prime for form in forms)
-
-
-def value_at(form: Form, values: list[int]) -> int:
-    """Evaluate a polynomial."""
-    total = 0
-    for monomial, coefficient in form.items():
-        for x in monomial:
-            coefficient *= values[x]
-        total += coefficient
-    return total
 
 
 def _lifted(unknowns: Unknowns, residues: np.ndarray, modulus: int) -> list[Form] | None:

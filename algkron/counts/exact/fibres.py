@@ -46,6 +46,24 @@ class FibreCount(NamedTuple):
     varying: tuple[bool, ...]
 
 
+def equations_through(
+    image: Sequence[Quotient], poles: Sequence[Polynomial], prime: int, point: Sequence[int]
+) -> list[Polynomial] | None:
+    """Return the equations of the fibre through a point modulo a prime, unless that is a pole.
+
+    The first variables are the inverses of the `poles`. Their entries of the point are not read.
+    """
+    in_front = len(poles)
+    inverses = rings.ring(len(point), prime).gens()
+    equations = [w * rings.modulo(g, prime, in_front) - 1 for w, g in zip(inverses, poles)]
+    for f in image:
+        top, bottom = (rings.modulo(g, prime, in_front) for g in (f.top, f.bottom))
+        if not bottom(*point):
+            return None
+        equations.append(top * bottom(*point) - bottom * top(*point))
+    return [f for f in equations if f]
+
+
 class _Fibres:
     """The generic fibre on one slice, with the map multiplied out over ℤ."""
 
@@ -63,22 +81,16 @@ class _Fibres:
         count = len(self._poles) + rank
         ring = rings.ring(count, prime)
 
-        in_front = len(self._poles)  # Their inverses are the first variables.
         point = [rng.randrange(prime) for _ in range(count)]
-        equations = [
-            w * rings.modulo(g, prime, in_front) - 1 for w, g in zip(ring.gens(), self._poles)
-        ]
-        for f in self._image:
-            top, bottom = (rings.modulo(g, prime, in_front) for g in (f.top, f.bottom))
-            if not bottom(*point):
-                return None
-            equations.append(top * bottom(*point) - bottom * top(*point))
-        basis = groebner.basis([f for f in equations if f])
+        equations = equations_through(self._image, self._poles, prime, point)
+        if equations is None:
+            return None
+        basis = groebner.basis(equations)
         size = quotients.length(basis.leads, count)
         if not size:
             return None
 
-        unknowns = ring.gens()[in_front:]
+        unknowns = ring.gens()[len(self._poles) :]
         forms = choice.normal_forms(unknowns, basis, orders.grevlex(count))
         moving = {i for i, (form, _) in zip(self._slice.free, forms) if not form.is_constant()}
         varying = tuple(i in moving for i in range(self._system.n))

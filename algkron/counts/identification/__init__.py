@@ -1,0 +1,1 @@
+"""The search for identifying equations. Everything here only proposes."""
