@@ -11,6 +11,7 @@ from algkron.counts.preimages import preimages
 from algkron.dimensions import (
     Count,
     Dimension,
+    Formulas,
     GenericRank,
     Identifiability,
     Matroid,
@@ -71,6 +72,7 @@ from algkron.ideals import (
     read_ideal,
 )
 from algkron.implicit import (
+    Containment,
     Degree,
     Membership,
     NewtonPolytope,
@@ -154,6 +156,7 @@ __all__ = [
     "Comparison",
     "Connectivity",
     "Construction",
+    "Containment",
     "ConvergenceError",
     "Count",
     "CriticalPoints",
@@ -167,6 +170,7 @@ __all__ = [
     "FamilyCheck",
     "Fiber",
     "Fit",
+    "Formulas",
     "GaussianFit",
     "GenericRank",
     "GroebnerBasis",

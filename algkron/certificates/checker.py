@@ -12,6 +12,7 @@ from typing import Any
 from algkron.base.files import PathLike
 from algkron.base.results import Result
 from algkron.certificates import (
+    containment,
     counts,
     dimension,
     face,
@@ -22,7 +23,7 @@ from algkron.certificates import (
     tropical,
 )
 from algkron.certificates.audit import audit
-from algkron.certificates.evidence import CountBounds, Record, read
+from algkron.certificates.evidence import CountBounds, Exclusion, Inclusion, read
 from algkron.certificates.format import Json, require
 from algkron.certificates.rules import elementary
 from algkron.certificates.rules.chains import Chain
@@ -36,7 +37,7 @@ from algkron.observations.discrete import observe
 from algkron.tables.aliases import TableLike
 
 # For each kind of certificate: the type of its evidence, and the check of its claim.
-KINDS: dict[str, tuple[type[Record], Callable[..., str]]] = {
+KINDS: dict[str, tuple[Any, Callable[..., str]]] = {
     "dimension": (dimension.Interval, dimension.check),
     "secants": (secants.Cases, secants.check),
     "tropical": (tropical.TropicalInterval, tropical.check),
@@ -44,6 +45,7 @@ KINDS: dict[str, tuple[type[Record], Callable[..., str]]] = {
     "face": (FaceEvidence, face.check),
     "count": (CountBounds, counts.check),
     "formulas": (Chain, formulas.check),
+    "containment": (Inclusion | Exclusion, containment.check),
 }
 
 
@@ -155,7 +157,7 @@ def _model(certificate: Json) -> Model:
     """Build the model from its text, and check that any steps that are listed are its own."""
     try:
         model = parse_model(certificate["model"], certificate["format"])
-        if certificate["kind"] not in ("dimension", "secants"):
+        if certificate["kind"] not in ("dimension", "secants", "containment"):
             model.within_limits()
         if "program" in certificate and not elementary.is_elementary(certificate):
             program.check(model, certificate["program"])

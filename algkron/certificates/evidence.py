@@ -66,6 +66,22 @@ class CountBounds(Record):
         raise NotImplementedError
 
 
+class Inclusion(Record):
+    """Evidence that one model's closure lies in another's."""
+
+    def check(self, larger: Model, smaller: Model) -> None:
+        """Raise CertificateError unless that is proved."""
+        raise NotImplementedError
+
+
+class Exclusion(Record):
+    """Evidence that it does not."""
+
+    def check(self, larger: Model, smaller: Model) -> None:
+        """Raise CertificateError unless that is proved."""
+        raise NotImplementedError
+
+
 def written(value: Any) -> Any:
     """Return evidence as JSON."""
     if isinstance(value, Record):

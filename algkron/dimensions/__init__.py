@@ -5,6 +5,7 @@ from algkron.bounds.result import Dimension
 from algkron.counts.preimages import Preimages, preimages
 from algkron.counts.result import Count
 from algkron.dimensions.fibers import Identifiability, identifiability
+from algkron.dimensions.formulas import Formulas
 from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_rank
 from algkron.dimensions.matroids import Matroid, matroid
 from algkron.dimensions.secants import SecantDimensions, secant_dimensions
@@ -14,6 +15,7 @@ from algkron.tropical.dimension import TropicalDimension, tropical_dimension
 __all__ = [
     "Count",
     "Dimension",
+    "Formulas",
     "GenericRank",
     "Identifiability",
     "Matroid",

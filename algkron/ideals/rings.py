@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from itertools import chain
+from math import prod
 from operator import mul
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
 from flint import fmpq, fmpq_mpoly_ctx, fmpz, fmpz_mpoly, fmpz_mpoly_ctx, nmod_mpoly, nmod_mpoly_ctx
@@ -17,6 +19,7 @@ Polynomial: TypeAlias = fmpz_mpoly | nmod_mpoly
 
 Ring: TypeAlias = fmpz_mpoly_ctx | nmod_mpoly_ctx
 Exponents = tuple[int, ...]
+Exact = TypeVar("Exact", bound=int | Fraction)
 
 Form = dict[tuple[int, ...], int]
 """A polynomial as interpolation finds it: a coefficient for each sorted tuple of variables."""
@@ -177,11 +180,7 @@ def tidy(polynomials: Iterable[Polynomial]) -> list[Polynomial]:
     return [found[key] for key in sorted(found)]
 
 
-def value_at(form: Form, values: Sequence[int]) -> int:
+def value_at(form: Form, values: Sequence[Exact]) -> Exact:
     """Evaluate a form."""
-    total = 0
-    for monomial, coefficient in form.items():
-        for x in monomial:
-            coefficient *= values[x]
-        total += coefficient
-    return total
+    terms = (c * prod(values[x] for x in monomial) for monomial, c in form.items())
+    return cast(Exact, sum(terms))

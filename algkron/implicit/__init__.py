@@ -1,8 +1,10 @@
 """Equations, degree and membership."""
 
+from algkron.implicit.containment.result import Containment
 from algkron.implicit.degrees import Degree, degree
 from algkron.implicit.equations import implicitize
-from algkron.implicit.membership import Membership, contains
+from algkron.implicit.inside import contains
+from algkron.implicit.membership import Membership
 from algkron.implicit.named import flattening_minors, strassen_equations
 from algkron.implicit.newton import newton_polytope
 from algkron.implicit.polynomials import Vanishing, vanishes
@@ -10,6 +12,7 @@ from algkron.tropical.newton import NewtonPolytope
 from algkron.tropical.varieties import TropicalVariety, tropical_variety
 
 __all__ = [
+    "Containment",
     "Degree",
     "Membership",
     "NewtonPolytope",

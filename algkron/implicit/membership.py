@@ -1,4 +1,4 @@
-"""`contains`: whether a point is in a model's Zariski closure."""
+"""Whether a point is in a model's Zariski closure."""
 
 import random
 from collections.abc import Sequence
@@ -8,7 +8,6 @@ from math import prod
 from typing import Any, Literal
 
 from algkron import limits
-from algkron.base.aliases import Keyed, Name, Number, Tensor
 from algkron.base.results import YesOrNo
 from algkron.errors import InputError
 from algkron.exact import inputs
@@ -22,7 +21,6 @@ from algkron.models.base import Model
 from algkron.models.cone import cone, is_homogeneous
 from algkron.models.coordinates import coordinates_of
 from algkron.models.monomials import as_toric
-from algkron.models.text import ModelLike, as_model
 from algkron.toric.binomials import Binomials
 from algkron.toric.moves import Moves
 from algkron.toric.problem import Problem
@@ -99,33 +97,8 @@ def _by_forms(
     return None
 
 
-def contains(
-    model: ModelLike, point: Tensor | Keyed[Name, Number], *, seed: int | None = None
-) -> Membership:
-    """Decide whether a point, given by its coordinates, is in a model's Zariski closure.
-
-    The closure also holds limits, and points that only negative or complex parameters reach.
-
-    Parameters
-    ----------
-    model : Model or str
-        The model, or its text.
-    point : list, array or dict
-        An exact value for each coordinate, in order or by name.
-    seed : int, optional
-        Seeds the random choices. The default derives from the input, so runs repeat.
-
-    Returns
-    -------
-    Membership
-        True or false in an `if`, with its `status` and its `reason`.
-
-    Examples
-    --------
-    >>> contains("independence([2, 2])", [1, 2, 3, 7])
-    False: outside the Zariski closure (proved); p00*p11 - p01*p10 does not vanish there
-    """
-    model = as_model(model)
+def point_membership(model: Model, point: object, seed: int | None) -> Membership:
+    """Decide by equations where they are within reach, and otherwise by plane sections."""
     values = _read_point(model, point)
     rng = inputs.generator(seed, f"{model!r}{[hex(x) for x in values]}")
     if (found := by_equations(model, values, rng)) is not None:

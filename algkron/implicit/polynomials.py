@@ -7,14 +7,12 @@ from typing import Any
 
 from algkron.base.aliases import Formula
 from algkron.base.results import YesOrNo
-from algkron.certificates.rules.equations import MAX_DEGREE
-from algkron.certificates.rules.substitution import Substitution
+from algkron.certificates.rules.equations import MAX_DEGREE, all_vanish
 from algkron.errors import InputError, PoleError, brief
 from algkron.exact import inputs
 from algkron.ideals import reading, rings
 from algkron.ideals.rings import Form, value_at
 from algkron.models.base import Model
-from algkron.models.cone import cone, gradings
 from algkron.models.text import ModelLike, as_model
 
 
@@ -86,7 +84,7 @@ def vanishes(model: ModelLike, polynomial: Formula) -> Vanishing:
     form, denominator = _read(polynomial, model)
     rng = inputs.generator(None, repr(model))
     for attempt in count(1):
-        if attempt == 4 and _vanishes_identically(model, form):
+        if attempt == 4 and all_vanish(model, [form]):
             return Vanishing(True, None, 0)
         try:
             point = model.evaluate(
@@ -102,10 +100,3 @@ def vanishes(model: ModelLike, polynomial: Formula) -> Vanishing:
                 False, witness, value.numerator if value.denominator == 1 else value, mixed
             )
     raise AssertionError("unreachable")
-
-
-def _vanishes_identically(model: Model, form: Form) -> bool:
-    closure, top = cone(model), max(map(len, form), default=0)
-    if closure.size > model.size:
-        form = {(*m, *[model.size] * (top - len(m))): c for m, c in form.items()}
-    return Substitution(closure, gradings(closure)).vanishes(form)

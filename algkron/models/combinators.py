@@ -5,6 +5,7 @@ from typing import Any
 
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
+from algkron.limits import magnitude
 from algkron.models.base import Model, require_defined
 from algkron.models.combinations import Hadamard, Join, Mixture
 from algkron.models.explicit import require_short
@@ -22,17 +23,24 @@ def _read_parts(models: Sequence[ModelLike | Sequence[ModelLike]], role: str) ->
         raise InputError(f"expected at least one model as {role}")
     parts = tuple(of_any_size(model, role) for model in listed)
     require_short(*map(repr, parts))
+    require_same_space(parts)
+    return parts
+
+
+def require_same_space(parts: tuple[Model, ...]) -> None:
+    """Refuse models whose coordinates cannot be matched one by one."""
     whole = Join(parts)
+    first = next((part for part in parts if part.labelled), parts[0])  # It gives the states.
     for part in parts:
         if part.projective != whole.projective:
             raise InputError(
-                f"{part.title} and {parts[0].title} must be both projective or both affine; "
-                "a map of your own takes projective=True"
+                f"the models must be both projective or both affine, but {_with_space(parts[0])} "
+                f"and {_with_space(part)}; a map of your own takes projective=True"
             )
         if part.size != whole.size or (part.labelled and not _same(part.states, whole.states)):
             raise InputError(
-                f"the models must be on the same states, but {part.title} has {part.states} "
-                f"and another has {whole.states}"
+                f"the models must be on the same states, but {first.title} has {first.states} and "
+                f"{part.title} has {part.states}"
             )
         for what, own, common in (
             ("variables", part.variable_names, whole.variable_names),
@@ -50,7 +58,10 @@ def _read_parts(models: Sequence[ModelLike | Sequence[ModelLike]], role: str) ->
                 f"models are combined coordinate by coordinate, so give {brief(names)} in the "
                 f"order of the states, {brief(whole.states.names())}"
             )
-    return parts
+
+
+def _with_space(model: Model) -> str:
+    return f"{model.title} is in {model.space} of dimension {magnitude(model.ambient)}"
 
 
 def _same(first: States, second: States) -> bool:

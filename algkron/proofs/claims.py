@@ -18,7 +18,7 @@ from algkron.certificates.rules.slicing import Slicing
 from algkron.certificates.standalone.elementary_checker import MAX_WORK
 from algkron.certificates.tropical import TropicalInterval, unweighted
 from algkron.models.base import Model
-from algkron.proofs import counts, secants, uniqueness
+from algkron.proofs import containment, counts, secants, uniqueness
 from algkron.proofs.bounds import Shown, show
 from algkron.proofs.lower import rank_argument
 from algkron.proofs.writer import Writer
@@ -147,6 +147,7 @@ STEPS: dict[str, Callable[..., None]] = {
     "face": _face,
     "count": counts.count,
     "formulas": uniqueness.formulas,
+    "containment": containment.containment,
 }
 
 
@@ -178,5 +179,8 @@ def explain(certificate: Json | PathLike) -> Proof:
         evidence = read(KINDS[claim.kind][0], certificate["evidence"], certificate["format"])
         STEPS[claim.kind](claim.model, certificate["claim"], evidence, writer)
     statement = claim.statement.replace("preimages infinite", "infinitely many preimages")
+    if claim.kind == "containment":  # The second model's title is a user's text, and no markup.
+        verb = "contains" if claim["contains"] else "does not contain"
+        statement = f"the closure {verb} the model of step 1"
     statement = statement[0].upper() + statement[1:]
     return Proof(Step(f"{statement}, for the model $M$, which is", claim.model.title), writer.steps)

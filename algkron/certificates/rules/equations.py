@@ -7,6 +7,8 @@ in the coordinates' numbers, and is checked by exact substitution. An affine mod
 no cone has one more coordinate, which is 1.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from algkron.certificates import format
@@ -54,6 +56,20 @@ def vanishing(model: Model, equations: list[Terms]) -> list[Form]:
         if form := {monomial: c for monomial, c in form.items() if c}:
             forms.append(form)
     return forms
+
+
+def all_vanish(model: Model, forms: Iterable[Form]) -> bool:
+    """Tell whether some polynomials vanish on a model. A variable past its coordinates is 1."""
+    closure = cone(model)
+    substitution, one = Substitution(closure, gradings(closure)), model.size
+
+    def on_the_cone(form: Form) -> Form:
+        if closure.size == model.size:
+            return {tuple(x for x in m if x != one): c for m, c in form.items()}
+        top = max(map(len, form), default=0)
+        return {(*m, *[one] * (top - len(m))): c for m, c in form.items()}
+
+    return all(substitution.vanishes(on_the_cone(form)) for form in forms)
 
 
 class Equations(UpperBound, by="equations"):

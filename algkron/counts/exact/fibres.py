@@ -46,22 +46,26 @@ class FibreCount(NamedTuple):
     varying: tuple[bool, ...]
 
 
-def equations_through(
-    image: Sequence[Quotient], poles: Sequence[Polynomial], prime: int, point: Sequence[int]
-) -> list[Polynomial] | None:
-    """Return the equations of the fibre through a point modulo a prime, unless that is a pole.
+def fibre_equations(
+    image: Sequence[Quotient], poles: Sequence[Polynomial], prime: int, values: Sequence[int]
+) -> list[Polynomial]:
+    """Return the equations of the fibre over some values, modulo a prime.
 
-    The first variables are the inverses of the `poles`. Their entries of the point are not read.
+    The first variables are the inverses of the `poles`.
     """
-    in_front = len(poles)
-    inverses = rings.ring(len(point), prime).gens()
-    equations = [w * rings.modulo(g, prime, in_front) - 1 for w, g in zip(inverses, poles)]
-    for f in image:
-        top, bottom = (rings.modulo(g, prime, in_front) for g in (f.top, f.bottom))
-        if not bottom(*point):
-            return None
-        equations.append(top * bottom(*point) - bottom * top(*point))
+    equations = []
+    for k, pole in enumerate(poles):
+        g = rings.modulo(pole, prime, len(poles))
+        equations.append(g.context().gen(k) * g - 1)
+    for f, value in zip(image, values):
+        equations.append(rings.modulo(f.top - value * f.bottom, prime, len(poles)))
     return [f for f in equations if f]
+
+
+def image_of(image: Sequence[Quotient], prime: int, point: Sequence[int]) -> list[int]:
+    """Evaluate rational functions modulo a prime, or raise PoleError."""
+    at = list(point) or [0]  # FLINT's rings have at least one variable.
+    return [residue(int(f.top(*at)), int(f.bottom(*at)) % prime, prime) for f in image]
 
 
 class _Fibres:
@@ -81,11 +85,8 @@ class _Fibres:
         count = len(self._poles) + rank
         ring = rings.ring(count, prime)
 
-        point = [rng.randrange(prime) for _ in range(count)]
-        equations = equations_through(self._image, self._poles, prime, point)
-        if equations is None:
-            return None
-        basis = groebner.basis(equations)
+        values = image_of(self._image, prime, [rng.randrange(prime) for _ in range(rank)])
+        basis = groebner.basis(fibre_equations(self._image, self._poles, prime, values))
         size = quotients.length(basis.leads, count)
         if not size:
             return None
@@ -98,13 +99,13 @@ class _Fibres:
             return FibreCount(size, varying)
 
         # A separating function takes as many values as there are solutions that differ.
-        values = [self._polynomial(f, prime) for f in self._features]
-        length = len(values) // self._system.blocks
+        features = [self._polynomial(f, prime) for f in self._features]
+        length = len(features) // self._system.blocks
         form = [rng.randrange(prime) for _ in range(length + 1)]
         quotient = quotients.Quotient(basis)
         function = ring.constant(1)
-        for start in range(0, len(values), length):
-            block = sum(c * f for c, f in zip(form, [*values[start : start + length], 1]))
+        for start in range(0, len(features), length):
+            block = sum(c * f for c, f in zip(form, [*features[start : start + length], 1]))
             ((function, _),) = choice.normal_forms([function * block], basis, orders.grevlex(count))
         return FibreCount(quotients.Element(quotient, function).minimal.degree(), varying)
 

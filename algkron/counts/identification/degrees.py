@@ -34,18 +34,16 @@ def degrees_over(
         functions = fibres.expanded(own.restrict(image, fixed))
         poles, prime = fibres.poles(functions), random_prime(rng, _PRIME_BITS)
         count = len(poles) + len(own.free)
-        point = [rng.randrange(prime) for _ in range(count)]
-        equations = fibres.equations_through(functions, poles, prime, point)
-        if equations is None:
-            return None
-        places = {unknown: len(poles) + place for place, unknown in enumerate(own.free)}
-        variables = rings.ring(count, prime).gens()
-        equations += [variables[places[i]] - point[places[i]] for i in known]
+        point = [rng.randrange(prime) for _ in own.free]
+        values = fibres.image_of(functions, prime, point)
+        equations = fibres.fibre_equations(functions, poles, prime, values)
+        variables = rings.ring(count, prime).gens()[len(poles) :]
+        equations += [variables[k] - point[k] for k in map(own.free.index, known)]
         basis = groebner.basis(equations)
         if not quotients.is_within_reach(basis.leads, count) or not any(basis.leads[0]):
             return None
         quotient = quotients.Quotient(basis)
-        forms = choice.normal_forms(variables[len(poles) :], basis, orders.grevlex(count))
+        forms = choice.normal_forms(variables, basis, orders.grevlex(count))
         return {
             unknown: 1 if form.is_constant() else quotients.Element(quotient, form).minimal.degree()
             for unknown, (form, _) in zip(own.free, forms)

@@ -1,0 +1,1 @@
+"""Whether one model lies in another: `decision` tries the methods in turn."""
