@@ -20,6 +20,8 @@ from algkron.certificates import (
     formulas,
     program,
     secants,
+    singularities,
+    toricity,
     tropical,
 )
 from algkron.certificates.audit import audit
@@ -29,6 +31,7 @@ from algkron.certificates.rules import elementary
 from algkron.certificates.rules.chains import Chain
 from algkron.certificates.rules.facial_set import FaceEvidence
 from algkron.certificates.rules.slicing import Slicing
+from algkron.certificates.rules.symmetries import Symmetries
 from algkron.errors import CertificateError, InputError, TooLargeError, brief
 from algkron.models.base import Model, noting_facts
 from algkron.models.syntax import FORMAT
@@ -46,6 +49,8 @@ KINDS: dict[str, tuple[Any, Callable[..., str]]] = {
     "count": (CountBounds, counts.check),
     "formulas": (Chain, formulas.check),
     "containment": (Inclusion | Exclusion, containment.check),
+    "toric": (Symmetries, toricity.check),
+    "singular": (singularities.Recomputed, singularities.check),
 }
 
 

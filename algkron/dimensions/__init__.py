@@ -9,6 +9,7 @@ from algkron.dimensions.formulas import Formulas
 from algkron.dimensions.learning import Threshold, rlct_monomial, rlct_reduced_rank
 from algkron.dimensions.matroids import Matroid, matroid
 from algkron.dimensions.secants import SecantDimensions, secant_dimensions
+from algkron.dimensions.singular import SingularLocus, singular_locus
 from algkron.dimensions.tensor_rank import GenericRank, generic_rank
 from algkron.tropical.dimension import TropicalDimension, tropical_dimension
 
@@ -21,6 +22,7 @@ __all__ = [
     "Matroid",
     "Preimages",
     "SecantDimensions",
+    "SingularLocus",
     "Threshold",
     "TropicalDimension",
     "dimension",
@@ -31,5 +33,6 @@ __all__ = [
     "rlct_monomial",
     "rlct_reduced_rank",
     "secant_dimensions",
+    "singular_locus",
     "tropical_dimension",
 ]

@@ -52,7 +52,8 @@ class FunctionField(Elements, Field):
 
     def __init__(self, count: int, limit: str = "symbolic") -> None:
         self._limit = limit
-        self.context = flint.fmpz_mpoly_ctx.get(("t", max(count, 1)), "degrevlex")
+        # With these names it is the very ring that an ideal's polynomials are in.
+        self.context = flint.fmpz_mpoly_ctx.get(("x", max(count, 1)), "degrevlex")
         self._count = count
         self._budget = Limited(limit, "the number of products of terms")
         constant = self.context.constant

@@ -8,6 +8,7 @@ from algkron.implicit.membership import Membership
 from algkron.implicit.named import flattening_minors, strassen_equations
 from algkron.implicit.newton import newton_polytope
 from algkron.implicit.polynomials import Vanishing, vanishes
+from algkron.implicit.toricity.form import ToricForm, toric_form
 from algkron.tropical.newton import NewtonPolytope
 from algkron.tropical.varieties import TropicalVariety, tropical_variety
 
@@ -16,6 +17,7 @@ __all__ = [
     "Degree",
     "Membership",
     "NewtonPolytope",
+    "ToricForm",
     "TropicalVariety",
     "Vanishing",
     "contains",
@@ -24,6 +26,7 @@ __all__ = [
     "implicitize",
     "newton_polytope",
     "strassen_equations",
+    "toric_form",
     "tropical_variety",
     "vanishes",
 ]

@@ -1,5 +1,6 @@
 """The cone over a model, in which all its equations are homogeneous; and its gradings."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,19 +87,23 @@ def gradings(model: Model) -> Gradings:
         field = FunctionField(count)
         values = list(model.values(field, field.unknowns()))
         limits.require("symbolic", count * sum(len(q.top) + len(q.bottom) for q in values), "terms")
-        leading, differences = [], {(0,) * max(count, 1)}
-        for value in values:
-            top, bottom = (_exponents(poly, count) for poly in (value.top, value.bottom))
-            leading.append(top[0] - bottom[0])
-            differences.update(map(tuple, np.vstack([top - top[0], bottom - bottom[0]]).tolist()))
-        spread = integer_array(sorted(differences))
-        weights = lattices.kernel(lattices.product(spread.T, spread))
+        supports = [[exponents(g, count) for g in (value.top, value.bottom)] for value in values]
+        leading = [top[0] - bottom[0] for top, bottom in supports]
+        weights = common_gradings([support for pair in supports for support in pair])
         induced = lattices.product(weights, np.array(leading).T)
         return Gradings(weights[:, :count], np.vstack([ones, induced]))
     known = [ones, torus.matrix] if (torus := model.fact(TORUS)) else [ones]
     return Gradings(np.zeros((0, count), dtype=np.int64), np.vstack(known))
 
 
-def _exponents(polynomial: Any, count: int) -> np.ndarray:
+def common_gradings(supports: Sequence[np.ndarray]) -> np.ndarray:
+    """Return a basis of the weights that give all exponents of each support one degree."""
+    differences = {tuple(row) for own in supports for row in (own - own[0]).tolist()}
+    spread = integer_array(sorted(differences))
+    return lattices.kernel(lattices.product(spread.T, spread))
+
+
+def exponents(polynomial: Any, count: int) -> np.ndarray:
+    """Return a row for each monomial of a polynomial. Zero has that of 1."""
     rows = [list(map(int, monomial)) for monomial in polynomial.monoms()]
     return integer_array(rows or [[0] * max(count, 1)])

@@ -18,7 +18,7 @@ from algkron.certificates.rules.slicing import Slicing
 from algkron.certificates.standalone.elementary_checker import MAX_WORK
 from algkron.certificates.tropical import TropicalInterval, unweighted
 from algkron.models.base import Model
-from algkron.proofs import containment, counts, secants, uniqueness
+from algkron.proofs import algebra, containment, counts, secants, uniqueness
 from algkron.proofs.bounds import Shown, show
 from algkron.proofs.lower import rank_argument
 from algkron.proofs.writer import Writer
@@ -148,6 +148,8 @@ STEPS: dict[str, Callable[..., None]] = {
     "count": counts.count,
     "formulas": uniqueness.formulas,
     "containment": containment.containment,
+    "toric": algebra.toric,
+    "singular": algebra.singular,
 }
 
 

@@ -7,29 +7,34 @@ from typing import Any
 from algkron import limits
 from algkron.base.aliases import ImmutableMatrix, Point
 from algkron.certificates.rules.gauge import freedom
-from algkron.errors import PoleError
+from algkron.errors import InputError, PoleError
 from algkron.exact import inputs
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import Field, WordField, random_field
-from algkron.exact.rings import Array
+from algkron.exact.rings import Array, Symbolic
 from algkron.models.base import Model
 from algkron.models.facts import GAUGE
 from algkron.models.text import ModelLike, as_model
 from algkron.ranks import generic, points
 from algkron.ranks.sampling import can_scan, find_witness, sampler
 
+_SYMPY = 20  # SymPy takes about so many times as long for an entry as a number does.
 
-def jacobian(model: ModelLike, point: Point, modulus: int | None = None) -> ImmutableMatrix:
-    """Return the Jacobian of the unnormalised map at a point, over ℚ or modulo a prime.
+
+def jacobian(
+    model: ModelLike, point: Point | None = None, modulus: int | None = None
+) -> ImmutableMatrix:
+    """Return the Jacobian of the unnormalised map: in symbols, or at a point.
 
     Parameters
     ----------
     model : Model or str
         The model, or its text.
-    point : list or dict
-        An exact value for each parameter, in order or by name.
+    point : list or dict, optional
+        An exact value for each parameter, in order or by name. By default the entries are
+        expressions in `model.parameters`, with nothing expanded.
     modulus : int, optional
-        A prime of up to 1024 bits to work modulo. The default is to work over ℚ.
+        A prime of up to 1024 bits to work modulo, at a point. The default is to work over ℚ.
 
     Returns
     -------
@@ -40,11 +45,27 @@ def jacobian(model: ModelLike, point: Point, modulus: int | None = None) -> Immu
     --------
     >>> jacobian("veronese(1, 2)", [3, "1/2"]).tolist()
     [[6, 0], [1/2, 3], [0, 1]]
+    >>> jacobian("veronese(1, 2)").tolist()
+    [[2*t0, 0], [t1, t0], [0, 2*t1]]
     """
     model = as_model(model)
     points.require_listable(model)
+    if point is None:
+        if modulus is not None:
+            raise InputError("a Jacobian modulo a prime needs a point; in symbols it is over ℚ")
+        return _in_symbols(model)
     field, theta = points.read(model, point, modulus)
     return points.to_sympy(field, model.derivatives(field, theta, model.states.array(), False))
+
+
+def _in_symbols(model: Model) -> ImmutableMatrix:
+    import sympy
+
+    size = model.size * (model.footprint + model.parameter_count)
+    limits.require("entries", _SYMPY * size, f"{_SYMPY} times the size of the expressions")
+    ring = Symbolic()
+    rows = model.derivatives(ring, ring.array(model.parameters), model.states.array(), False)
+    return sympy.ImmutableMatrix(*rows.shape, rows.ravel().tolist())
 
 
 def jacobian_rank(
