@@ -13,7 +13,7 @@ from algkron.base import files
 from algkron.base.results import Result, YesOrNo
 from algkron.certificates.format import Json
 from algkron.claims.formats import former_meaning
-from algkron.claims.judging import KEYS, Outcome, Stated, judge, read_stated
+from algkron.claims.judging import KEYS, SECOND_MODELS, Outcome, Stated, judge, read_stated
 from algkron.claims.quantities import QUANTITIES, SPELLINGS
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.models.syntax import FORMAT, upgraded
@@ -22,6 +22,8 @@ from algkron.models.text import parse_model
 _REFERENCES = {"year", "page", "pages", "volume", "chapter", "section", "table", "figure", "line"}
 _REFERENCES |= {"theorem", "lemma", "proposition", "corollary", "example", "source", "id", "format"}
 _SWITCHES = {switch.name for quantity in QUANTITIES for switch in quantity.switches}
+# A stored file may use these keys for anything, so no value under them makes a file malformed.
+_ONCE_FREE = {*SECOND_MODELS, *(quantity.name for quantity in QUANTITIES if quantity.reading)}
 
 
 @dataclass(frozen=True, repr=False)
@@ -156,6 +158,9 @@ def _read_claim(table: Any, where: str, version: int | None) -> list[Claimed]:
             if model is not None and not obstacle:
                 equation = str(stated) if key == "equation" else None
                 remark = former_meaning(model, text, equation, version)
+                if key in SECOND_MODELS and isinstance(stated, str):
+                    second, stated = stated, upgraded(stated, version or 1)
+                    remark = former_meaning(parse_model(stated), second, None, version) or remark
         except (InputError, TooLargeError) as error:
             obstacle = str(error)
         offered = SPELLINGS[key].switches if key in SPELLINGS else ()
@@ -173,7 +178,7 @@ def _statements(table: dict[str, Any]) -> dict[str, Stated]:
         remark = key != "dimension" and "dimension" in table and isinstance(table[key], str)
         if remark and key == "defective":
             continue
-        with suppress(InputError) if remark else nullcontext():
+        with suppress(InputError) if remark or key in _ONCE_FREE else nullcontext():
             stated[key] = read_stated(key, table[key])
     if not stated:
         raise InputError(f"the key 'dimension' is missing, and so are {', '.join(KEYS[1:])}")

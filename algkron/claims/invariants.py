@@ -14,7 +14,7 @@ from algkron.models.base import Model
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Invariant(Bounded):
-    """A number that was computed exactly, with no certificate, perhaps as part of an `answer`."""
+    """A number that was computed exactly, perhaps as part of an `answer`."""
 
     model: Model
     name: str
@@ -22,8 +22,8 @@ class Invariant(Bounded):
 
     @property
     def summary(self) -> str:
-        if self.status == "proved":
-            return f"{self.name} {self.value:,} (proved)"
+        if self.status != "bounds":
+            return f"{self.name} {self.value:,} ({self.status})"
         return f"{self.name} at least {self.lower:,} (bounds only)"
 
 

@@ -1,6 +1,7 @@
 """How a claim is stated, and how it is judged. Only a proof confirms or refutes."""
 
 import math
+import re
 from typing import Literal, NamedTuple
 
 from algkron.base.results import Bounded, Result
@@ -10,16 +11,20 @@ from algkron.claims.quantities import SPELLINGS
 from algkron.dimensions.secants import secant_dimensions
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
-from algkron.implicit import implicitize, vanishes
+from algkron.implicit import contains, implicitize, vanishes
 from algkron.marginal import facets
 from algkron.models.base import Model
 
 Outcome = Literal["proved", "probable", "refuted", "undecided"]
 Stated = int | str | dict[str, int] | list[int]
 
-KEYS = (*SPELLINGS, "equation", "defective")
-"""What a claim can state: any quantity, that a polynomial vanishes, or all defective secants."""
+SECOND_MODELS = {"contains": True, "does_not_contain": False}
+"""The keys that name another model, with the answer of `contains` that each states."""
 
+KEYS = (*SPELLINGS, *SECOND_MODELS, "equation", "defective")
+"""What a claim can state: those, a quantity, a vanishing polynomial, or all defective secants."""
+
+_CALL = re.compile(r"\s*\w+\(.*\)\s*", re.DOTALL)
 _KINDS_OF_FACETS = ("marginal", "cycle", "other")
 
 
@@ -33,6 +38,9 @@ class Finding(NamedTuple):
 
 def judge(model: Model, key: str, stated: Stated, seed: int | None, **options: object) -> Finding:
     """Compare what is stated under a key with what is computed."""
+    stated = read_stated(key, stated)
+    if key in SECOND_MODELS:
+        return _containment(model, str(stated), SECOND_MODELS[key], seed)
     if key == "equation":
         return _equation(model, str(stated))
     if key == "defective" or isinstance(stated, list):
@@ -54,6 +62,8 @@ def _number(result: Bounded, stated: int | str) -> Finding:
     if not isinstance(result, Invariant):
         return Finding(status, result.summary, result)
     found = f"{result.value:,}" if result.answer is None else result.answer.summary
+    if result.certificate is not None or result.status == "probable":
+        return Finding(status, result.summary, result.answer)
     return Finding(status, result.reason or found, result.answer)
 
 
@@ -67,6 +77,14 @@ def _generators_by_degree(model: Model, stated: dict[str, int], seed: int | None
     found = {degree: count for degree, count in ideal.degrees.items() if degree <= highest}
     wanted = {int(degree): count for degree, count in stated.items() if count}
     return Finding("proved" if found == wanted else "refuted", ideal.summary, ideal)
+
+
+def _containment(model: Model, smaller: str, stated: bool, seed: int | None) -> Finding:
+    result = contains(model, smaller, seed=seed)
+    if result.status == "bounds" or (result.status == "probable" and result.value != stated):
+        return Finding("undecided", f"the answer {result.summary}", result)
+    status: Outcome = result.status if result.value == stated else "refuted"
+    return Finding(status, f"the answer {result.summary}", result)
 
 
 def _equation(model: Model, stated: str) -> Finding:
@@ -98,6 +116,12 @@ def read_stated(quantity: str, value: object) -> Stated:
     """Check the form of what is claimed."""
     if quantity == "preimages" and value in (INFINITE, math.inf):
         return INFINITE
+    if quantity == "toric_form" and isinstance(value, bool):
+        return int(value)
+    if quantity in SECOND_MODELS:
+        if not isinstance(value, str) or not _CALL.fullmatch(value):
+            raise InputError(f"{quantity} takes the text of a model, got {brief(value)}")
+        return value
     if quantity == "defective":
         return value if isinstance(value, list) else str(value)  # Any other is left undecided.
     if quantity == "equation":

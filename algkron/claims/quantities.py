@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from algkron.base.results import Bounded
 from algkron.bounds.dimension import dimension
-from algkron.claims import invariants
+from algkron.claims import certified, invariants
 from algkron.counts.degrees import ed_degree, ml_degree
 from algkron.counts.preimages import preimages
 from algkron.dimensions.tensor_rank import generic_rank
@@ -30,6 +30,7 @@ class Quantity:
 
     `compute(model, seed=..., **switches)` returns it. A row of a sweep holds the result's value,
     upper bound and status, and these `columns`. Each of the other `spellings` may set switches.
+    With a `reading`, the number is one part of what its certificate claims.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Quantity:
     columns: tuple[str, ...] = ("lower",)
     switches: tuple[Switch, ...] = ()
     spellings: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
+    reading: certified.Reading | None = None
 
 
 _PATHS = ("lower", "paths", "retried", "failed")
@@ -88,6 +90,36 @@ QUANTITIES = (
         preimages,
         "Count the parameter points, or decompositions, over a generic point of MODEL.",
         columns=_PATHS,
+    ),
+    Quantity(
+        "formulas",
+        certified.formulas,
+        "Count the parameters of MODEL that have an identifying equation.",
+        reading=certified.FORMULAS,
+    ),
+    Quantity(
+        "singular_codimension",
+        certified.singular_codimension,
+        "Compute the codimension of the parameters at which MODEL's Jacobian drops rank.",
+        reading=certified.SINGULAR,
+    ),
+    Quantity(
+        "toric_form",
+        certified.IS_TORIC,
+        "Give 1 if a linear change of coordinates makes MODEL toric, and otherwise 0.",
+        reading=certified.IS_TORIC.reading,
+    ),
+    Quantity(
+        "symmetry_dimension",
+        certified.SYMMETRIES,
+        "Compute the dimension of the linear symmetries of the cone over MODEL.",
+        reading=certified.SYMMETRIES.reading,
+    ),
+    Quantity(
+        "torus_dimension",
+        certified.TORUS,
+        "Compute the dimension of a largest torus that acts linearly on the cone over MODEL.",
+        reading=certified.TORUS.reading,
     ),
     Quantity("generators", invariants.generators, "Count the minimal generators of MODEL's ideal."),
     Quantity("facets", invariants.facet_count, "Count the facets of MODEL's marginal polytope."),

@@ -13,6 +13,7 @@ import click
 from algkron import __version__
 from algkron.cli import (
     common,
+    comparisons,
     dimensions,
     ideals,
     implicit,
@@ -71,6 +72,7 @@ def main() -> None:
 for _command in [
     *quantities.COMMANDS,  # first, since `facets` below lists what its quantity only counts
     *dimensions.COMMANDS,
+    *comparisons.COMMANDS,
     *toric.COMMANDS,
     *ideals.COMMANDS,
     *implicit.COMMANDS,

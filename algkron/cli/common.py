@@ -131,9 +131,12 @@ def require_text_file(path: str) -> None:
 
 def save_certificate(result: Any, path: str | None) -> None:
     """Write a result's certificate if the user asked for it."""
-    if path is not None:
-        with writing():
-            certificates.save(result.certificate, path)
+    if path is None:
+        return
+    if result.certificate is None:
+        raise InputError(f"this answer has no certificate, so {path} is not written")
+    with writing():
+        certificates.save(result.certificate, path)
 
 
 def _read_limit(text: str) -> tuple[str, int]:

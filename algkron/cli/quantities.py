@@ -11,7 +11,6 @@ from algkron.certificates.counts import INFINITE
 from algkron.claims.quantities import SPELLINGS, Spelling
 from algkron.cli import common
 from algkron.counts.preimages import Preimages
-from algkron.errors import InputError
 from algkron.models.text import parse_model
 
 # What the command line offers beyond a quantity's switches.
@@ -66,8 +65,6 @@ def _command(name: str, spelling: Spelling) -> click.Command:
     ) -> None:
         result = spelling(parse_model(model), seed, **options)
         _show(result, unique, as_json, explain, latex)
-        if certificate is not None and result.certificate is None:
-            raise InputError(f"this answer has no certificate, so {certificate} is not written")
         common.save_certificate(result, certificate)
 
     run.help = spelling.quantity.help

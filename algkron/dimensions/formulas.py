@@ -74,6 +74,11 @@ class Formulas(Result, Mapping[Symbol, Expr]):
     def _terms(self, form: Form, sign: int = 1) -> Terms:
         return rings.to_terms(sign * rings.from_form(form, len(self._names)))
 
+    def texts(self) -> dict[str, str]:
+        """Return each polynomial as text, by its parameter's name."""
+        terms = {name: self._terms(form) for name, form in self._forms.items()}
+        return {name: text.polynomial(own, self._names) for name, own in terms.items()}
+
     def _fraction(self, name: str) -> tuple[Terms, Terms]:
         """Solve an equation of degree 1, with a denominator whose first term is positive."""
         constant, leading = chains.coefficients(self._forms[name], self._names.index(name))

@@ -1,5 +1,7 @@
 """Rechecking a results file: each certificate, and that its row says no more than it proves."""
 
+from typing import Any
+
 from algkron import progress
 from algkron.base import files
 from algkron.bounds.dimension import dimension, fiber_dimension, less_gauge
@@ -26,9 +28,21 @@ def _comparisons(model: Model, value: int, row: Row) -> Row:
     return wanted
 
 
-def _proved_fields(row: Row, claim: Claim) -> Row:
-    """Return what a row must say, given its checked claim."""
-    lower, upper, model = claim["lower"], claim["upper"], claim.model
+def _bounds(claim: Claim, quantity: str) -> tuple[Any, int | None]:
+    """Return the bounds that a checked claim gives a quantity. The lower may be INFINITE."""
+    spelling = SPELLINGS.get(quantity)
+    reading = spelling.quantity.reading if spelling else None
+    if reading is not None and reading.kind == claim.kind:
+        return reading.bounds(claim.model, claim)
+    certified = str(claim.get("quantity", claim.kind)).removeprefix("gaussian_")
+    if certified not in SPELLINGS or SPELLINGS[certified] != spelling:
+        raise CertificateError(f"the certificate is not about the {quantity}")
+    return claim["lower"], claim["upper"]
+
+
+def _proved_fields(row: Row, claim: Claim, lower: Any, upper: int | None) -> Row:
+    """Return what a row must say, given its checked claim and the bounds in that."""
+    model = claim.model
     wanted = {"value": lower, "upper": upper}
     if claim.kind == "dimension":
         wanted |= _comparisons(model, lower, row)
@@ -55,16 +69,14 @@ def _allows(lower: int, upper: int | None, value: object) -> bool:
 def _check(row: Row) -> Claim:
     claim = verify(row["certificate"] if isinstance(row["certificate"], dict) else {})
     subject = Subject.of(row)
-    certified = str(claim.get("quantity", claim.kind)).removeprefix("gaussian_")
-    if certified not in SPELLINGS or SPELLINGS[certified] != SPELLINGS.get(subject.quantity):
-        raise CertificateError(f"the certificate is not about the {subject.quantity}")
+    bounds = _bounds(claim, subject.quantity)
     models = [parse_template(str(row.get("model")), {})]
     if not subject.template.startswith(results.OF_A_FUNCTION):
         values = {name: row[name] for name in results.variables_of(row)}
         models.append(parse_template(subject.template, values))
     if any(model != claim.model for model in models):
         raise CertificateError("the certificate is about another model")
-    for name, value in _proved_fields(row, claim).items():
+    for name, value in _proved_fields(row, claim, *bounds).items():
         if row.get(name) != value:
             raise CertificateError(f"the row has the {name} {row.get(name)}, and its proof {value}")
     return claim
@@ -73,7 +85,7 @@ def _check(row: Row) -> Claim:
 def _states_nothing(row: Row) -> bool:
     """Tell whether a row is unfinished, or is a degree of which no bound was proved."""
     bounds = row.get("lower"), row.get("upper")
-    only_probable = row["status"] == "probable" and bounds == (1, None)
+    only_probable = row["status"] == "probable" and bounds in ((0, None), (1, None))
     return row["status"] in results.UNFINISHED or (only_probable and not row.get("certificate"))
 
 

@@ -21,6 +21,11 @@ QUADRIC = {
     "ed_degree": 2,
     "generic_ed_degree": 6,
     "preimages": 1,
+    "formulas": 3,
+    "singular_codimension": 1,
+    "toric_form": 1,
+    "symmetry_dimension": 7,
+    "torus_dimension": 3,
     "generators": 1,
     "facets": 4,
     "newton_vertices": 2,
@@ -48,7 +53,8 @@ def test_a_quantity_is_swept(name):
     assert rows.to("csv").splitlines()[0].startswith("n,model,value,")
 
 
-@pytest.mark.parametrize("name", sorted(SPELLINGS.keys() - {"facets"}))  # That command lists them.
+# The commands of these names print the whole answer.
+@pytest.mark.parametrize("name", sorted(SPELLINGS.keys() - {"facets", "formulas", "toric_form"}))
 def test_a_quantity_is_printed(name):
     model = template(name).replace("(n", "(2").replace(" n]", " 2]")
     printed = CliRunner().invoke(main, [name.replace("_", "-"), model, "--json"]).output

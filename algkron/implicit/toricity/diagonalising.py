@@ -133,9 +133,12 @@ def _reduced(matrix: fmpz_mat) -> list[int]:
 def exponents_of(diagonals: np.ndarray) -> np.ndarray:
     """Return a row of ones, and then small nonnegative rows, that span a torus's lattice."""
     first = np.eye(1, diagonals.shape[1], dtype=np.int64)
-    rows = lattices.reduced(lattices.kernel(np.vstack([lattices.kernel(diagonals), first])))
-    rows = rows * np.where(rows.sum(axis=1) < 0, -1, 1)[:, None]
-    return np.vstack([np.ones_like(first), rows - rows.min(axis=1, initial=0)[:, None]])
+    rows = lattices.kernel(np.vstack([lattices.kernel(diagonals), first]))
+    # A multiple of the row of ones is free, so a row is as short as its deviation from its mean.
+    size = diagonals.shape[1]
+    rows = lattices.reduced(size * rows.astype(object) - rows.sum(axis=1)[:, None])
+    rows = rows * np.where((rows.astype(object) ** 3).sum(axis=1) < 0, -1, 1)[:, None]
+    return np.vstack([np.ones_like(first), (rows - rows.min(axis=1, initial=0)[:, None]) // size])
 
 
 def weights_of(matrix: np.ndarray, point: Sequence[int]) -> list[Fraction]:

@@ -4,6 +4,7 @@ import random
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import lcm
 from typing import NamedTuple
 
 import numpy as np
@@ -20,12 +21,16 @@ from algkron.certificates.spans import Span
 from algkron.errors import CertificateError
 from algkron.exact import inputs, integers, lattices
 from algkron.exact.inputs import integer_array
+from algkron.ideals import rings, text
+from algkron.ideals.rings import Form
 from algkron.implicit.toricity import diagonalising
 from algkron.implicit.toricity.algebra import find_algebra
 from algkron.implicit.toricity.diagonalising import Blocks
 from algkron.models.base import Model
 from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import LogLinear
+
+_PRINTED = 16  # new coordinates
 
 
 class _Change(NamedTuple):
@@ -39,7 +44,8 @@ class ToricForm(YesOrNo):
 
     That is so just if the `torus_dimension`, that of a largest torus of linear symmetries, is the
     `cone_dimension`. The `symmetry_dimension` is that of the Lie algebra of all such symmetries. If
-    a rational `change` was found, it maps the cone onto that of the toric `model`.
+    a rational `change` was found, it maps the cone onto that of the toric `model`. `rows` holds
+    the same matrix as lists of fractions.
     """
 
     source: Model
@@ -50,7 +56,7 @@ class ToricForm(YesOrNo):
     torus_dimension: int
     model: Model | None
     certificate: Json | None = field(compare=False)
-    _rows: list[list[Fraction]] | None = field(compare=False)
+    rows: list[list[Fraction]] | None = field(compare=False)
 
     @property
     def change(self) -> ImmutableMatrix | None:
@@ -61,7 +67,7 @@ class ToricForm(YesOrNo):
         """
         import sympy
 
-        return None if self._rows is None else sympy.ImmutableMatrix(self._rows)
+        return None if self.rows is None else sympy.ImmutableMatrix(self.rows)
 
     @property
     def summary(self) -> str:
@@ -74,10 +80,24 @@ class ToricForm(YesOrNo):
         ]
         if self.model is not None:
             lines.append(f"toric form: {self.model.title}")
+            lines += self._new_coordinates()
         elif self.value:
             lines.append("no change with rational entries was found")
         if self.status != "proved":
             lines.append("the dimension is only probable")
+        return lines
+
+    def _new_coordinates(self) -> list[str]:
+        if self.rows is None or len(self.rows) > _PRINTED:
+            return []
+        names = self.source.coordinate_names()
+        lines = []
+        for i, row in enumerate(self.rows):
+            scale = lcm(*(x.denominator for x in row))
+            monomials = [*((j,) for j in range(len(names))), ()]
+            form: Form = {m: int(x * scale) for m, x in zip(monomials, row) if x}
+            written = text.polynomial(rings.to_terms(rings.from_form(form, len(names))), names)
+            lines.append(f"y{i} = {written}" if scale == 1 else f"y{i} = ({written})/{scale}")
         return lines
 
     def _subject(self) -> str:
