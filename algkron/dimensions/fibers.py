@@ -165,7 +165,7 @@ def identifiability(
     >>> result = identifiability("parametrization(['a*b', 'c'])")
     >>> result.fiber_dimension, result.finitely_identifiable, result.directions([2, 3, 1])
     (1, (c,), [(2, -3, 0)])
-    >>> identifiability("parametrization(['t^2', 't^3'])").formulas.solved
+    >>> identifiability("parametrization(['t^2 - 1', 't^3 - t'])").formulas.solved
     {t: p1/p0}
     """
     model, count = as_model(model), inputs.boolean(count, "count")

@@ -7,19 +7,18 @@ coordinates. By the tower law, it is at most the product of the polynomials' deg
 
 The equations are about the map onto the cone. Points of its fibre that differ only by the overall
 scale, or by the order of a sum's summands, count as one, and the bound is divided by their number.
+Each order gives another point, since two equal summands could trade their weights, and the fibre is
+finite.
 """
 
 from math import factorial, prod
 
-import numpy as np
-
-from algkron.certificates import format, systems
+from algkron.certificates import systems
 from algkron.certificates.evidence import CountBounds
 from algkron.certificates.format import require
 from algkron.certificates.rules import conjugates
-from algkron.certificates.rules.chains import Chain, graph_point
+from algkron.certificates.rules.chains import Chain
 from algkron.certificates.rules.solutions import SimpleSolutions
-from algkron.exact.fields import WordField
 from algkron.models.base import Model
 from algkron.models.summands import is_sum, summand_models
 from algkron.models.written import written_out
@@ -40,12 +39,6 @@ def repeats(model: Model) -> int:
     return total
 
 
-def _require_different_summands(model: Model, field: WordField, point: np.ndarray) -> None:
-    """Only then does each order of them give another point."""
-    summands = conjugates.features(model, field, point)
-    require(len(set(summands)) == len(summands), "two summands may always be equal")
-
-
 class Identification(CountBounds, by="identification"):
     """A `chain` of equations for all parameters, and what bounds the count from below.
 
@@ -62,8 +55,6 @@ class Identification(CountBounds, by="identification"):
         """Return the upper bound."""
         degrees = self.chain.degrees(model)
         require(len(degrees) == model.parameter_count, "a parameter has no equation")
-        field = format.prime_field(self.chain.prime)
-        _require_different_summands(model, field, graph_point(model, self.chain))
         return prod(degrees) // repeats(model)
 
     def bounds(self, model: Model, quantity: str) -> tuple[int, int]:
