@@ -30,6 +30,28 @@ COUNTS = (
     "volume.py",
 )
 
+# And these in test_comparison_checks.py.
+COMPARISONS = (
+    "chains.py",
+    "conjugates.py",
+    "contact.py",
+    "contact_checker.py",
+    "containment.py",
+    "exclusions.py",
+    "formulas.py",
+    "identification.py",
+    "inclusions.py",
+    "kruskal.py",
+    "mixtures.py",
+    "nesting.py",
+    "next_secant.py",
+    "one_summand.py",
+    "singularities.py",
+    "spans.py",
+    "symmetries.py",
+    "toricity.py",
+)
+
 
 class Check(NamedTuple):
     """A `require` or a `raise`, by its file and its message with {} for each value.

@@ -9,6 +9,8 @@ import pytest
 from check_sites import COUNTS, Check, checks, pattern, switched_off
 
 import algkron as ak
+from algkron.counts import preimages
+from algkron.counts.counter import Counter
 
 BITS = 96
 MIXTURE = "mixture(independence([3, 3]), 2)"
@@ -17,6 +19,9 @@ COUNT = {"by": "count"}
 
 @cache
 def _stored(function, model):
+    if function == "preimages":  # Its other proofs need no solutions.
+        counter = Counter(ak.parse_model(model), function, random.Random(0))
+        return json.dumps(preimages._by_paths(counter).certificate)
     return json.dumps(getattr(ak, function)(model).certificate)
 
 

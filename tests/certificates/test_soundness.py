@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from check_sites import COUNTS, Check, Guard, checks, checks_in, pattern, switched_off
+from check_sites import COMPARISONS, COUNTS, Check, Guard, checks, checks_in, pattern, switched_off
 from scipy.optimize import linprog
 from support import lying, slow_dimension
 
@@ -1008,6 +1008,7 @@ ELSEWHERE = (
     "elementary.py",
     "splitting_checker.py",
     *COUNTS,
+    *COMPARISONS,
 )  # have own tables
 
 

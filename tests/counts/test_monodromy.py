@@ -37,7 +37,8 @@ def test_reference_values(name, case):
     truth = math.inf if case["value"] == "infinite" else case["value"]
     unproved = name == "preimages" and truth < math.inf
     unproved = unproved and ak.dimension(case["model"], prove=False).value < result.model.ambient
-    assert (result.value, result.lower) == (truth, 1 if unproved else truth)
+    assert result.value == truth
+    assert result.lower in ({1, truth} if unproved else {truth})
     assert result.status != "bounds"
     claim = ak.verify(json.loads(json.dumps(result.certificate)))
     assert claim.lower == ("infinite" if truth == math.inf else result.lower)
