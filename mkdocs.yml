@@ -40,8 +40,8 @@ nav:
   - tutorial.md
   - teaching.md
   - Models: [models.md, programs.md, families.md, networks.md]
-  - Dimension: [dimension.md, secants.md, large.md, certificates.md, elementary.md, claims.md, sweeps.md]
-  - Equations: [toric.md, equations.md, ideals.md, groebner.md, counts.md, inequalities.md]
+  - Dimension: [dimension.md, secants.md, large.md, identifiability.md, certificates.md, elementary.md, claims.md, sweeps.md]
+  - Equations: [toric.md, equations.md, ideals.md, groebner.md, counts.md, comparisons.md, inequalities.md]
   - Geometry: [tropical.md, threshold.md, polyhedra.md, tensors.md]
   - Data: [tables.md, data.md, fits.md, tests.md]
   - Using it: [cli.md, migrating.md, limits.md, platforms.md, benchmarks.md, corrections.md]
