@@ -61,11 +61,14 @@ class Result(Typeset, ABC):
         model = getattr(self, "model", None)
         return None if model is None else model.title
 
-    def __repr__(self) -> str:
+    def _about(self) -> list[str]:
+        """Return the last lines, which say what the answer is about."""
         subject = self._subject()
         about = [] if self.reading is None else [f"data: {self.reading}"]
-        about += [] if subject is None else [f"model: {subject}"]
-        return "\n  ".join([self.summary, *self._details(), *about])
+        return about if subject is None else [*about, f"model: {subject}"]
+
+    def __repr__(self) -> str:
+        return "\n  ".join([self.summary, *self._details(), *self._about()])
 
 
 Status = Literal["proved", "probable", "bounds"]

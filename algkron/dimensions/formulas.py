@@ -130,7 +130,7 @@ class Formulas(Result, Mapping[Symbol, Expr]):
 
     def _latex_lines(self) -> list[str]:
         lines = (self._line(name, latex=True) for name in self._forms)
-        return [words(self.summary), *lines, *map(words, self._remarks())]
+        return [words(self.summary), *lines, *map(words, [*self._remarks(), *self._about()])]
 
 
 def _with_positive_lead(form: Form, variable: int) -> Form:

@@ -461,7 +461,7 @@ class Ideal(Result):
         return self._shown(latex=False)
 
     def _latex_lines(self) -> list[str]:
-        return [words(self.summary), *self._shown(latex=True)]
+        return [words(self.summary), *self._shown(latex=True), *map(words, self._about())]
 
 
 def _of(polynomials: Iterable[Polynomial], names: Sequence[str], modulus: int | None) -> Ideal:

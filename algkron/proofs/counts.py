@@ -118,7 +118,7 @@ def _identification(evidence: Identification, model: Model, claim: Json, writer:
 
 @_steps.register
 def _one_summand(evidence: OneSummand, model: Model, claim: Json, writer: Writer) -> None:
-    writer.say("The mixture has one component, so each point is its own only decomposition.")
+    writer.say("The mixture has 1 component, so each point is its own only decomposition.")
 
 
 @_steps.register
