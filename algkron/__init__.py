@@ -36,6 +36,7 @@ from algkron.errors import (
     TooLargeError,
 )
 from algkron.families.bayesian_network import bayesian_network
+from algkron.families.binomial import binomial
 from algkron.families.chow import chow
 from algkron.families.covariance import factor_analysis, linear_covariance
 from algkron.families.dbn import dbn
@@ -213,6 +214,7 @@ __all__ = [
     "Vanishing",
     "Verdict",
     "bayesian_network",
+    "binomial",
     "cell_bounds",
     "check_claims",
     "check_family",

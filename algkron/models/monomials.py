@@ -37,6 +37,7 @@ class _Recognised(LogLinear):
     tied_variables = same_as("_own")
     depends_on_level_order = same_as("_own")
     coordinate_names = same_as("_own")
+    has_coefficients = False
 
     @property
     def _own(self) -> Model:

@@ -61,6 +61,11 @@ class Toric(Model):
         return None
 
     @property
+    def has_coefficients(self) -> bool:
+        """Whether a fit reports the parameters' logarithms, as a Poisson regression does."""
+        return True
+
+    @property
     def distinct_columns(self) -> int:
         """The number of different columns of A."""
         return self.size
