@@ -11,7 +11,7 @@ from typing import Any, Literal
 from algkron.base import files
 from algkron.base.aliases import Variable
 from algkron.errors import InputError, brief
-from algkron.tables import delimited, ftables, layouts, workbooks
+from algkron.tables import alignments, delimited, ftables, layouts, workbooks
 from algkron.tables.aliases import Layout, Levels
 from algkron.tables.counting import which_layout
 from algkron.tables.crosstabs import Crosstab
@@ -46,6 +46,7 @@ def read_table(
     ----------
     path : str or Path
         A CSV or TSV file, R's ftable, or a workbook such as .xlsx, which needs the extra `excel`.
+        Or an alignment in the FASTA format, whose sites are the cases.
     count : str or False, optional
         The column of counts, or False if each row is one case. By default, Freq or the like.
     levels : dict, optional
@@ -86,6 +87,8 @@ def read_with_names(path: files.PathLike, options: Options) -> tuple[Table, list
     if "\0" in text[:1000]:
         raise InputError(f"{path} is not {options.encoding or 'UTF-8'} text; {advice}")
     try:
+        if Path(str(path)).suffix.lower() in alignments.SUFFIXES or alignments.is_alignment(text):
+            return alignments.read_alignment(text, options)
         if is_workbook:
             rows = workbooks.read_sheet(path, options.sheet, options.drop_missing)
             width = len(rows[0][1]) if rows else 1
