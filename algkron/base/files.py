@@ -1,13 +1,16 @@
 """Reading text files, and writing them whole or not at all."""
 
+import io
 import os
 import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache
 from itertools import product
 from pathlib import Path
+from typing import TextIO
 
 from algkron.errors import InputError, brief
 
@@ -27,6 +30,19 @@ def protecting_inputs() -> Iterator[None]:
         _used.reset(token)
 
 
+_closed: ContextVar[str] = ContextVar("closed", default="")
+
+
+@contextmanager
+def reading_none(reason: str) -> Iterator[None]:
+    """Within this block, refuse to read any file."""
+    token = _closed.set(reason)
+    try:
+        yield
+    finally:
+        _closed.reset(token)
+
+
 def note_input(path: PathLike) -> None:
     """Record that a file is read."""
     _note("input", path)
@@ -42,17 +58,25 @@ def _note(role: str, path: PathLike) -> None:
             raise InputError(f"cannot write {target}: it is an input; name another file")
 
 
+@lru_cache(maxsize=1)  # A command may look at its input twice.
+def _standard_input(stream: TextIO) -> bytes:
+    return stream.buffer.read()
+
+
 def read_text(path: PathLike, encoding: str | None = None, advice: str = "save it as UTF-8") -> str:
-    """Return the text of a file, by default UTF-8. `advice` ends the error if it is not."""
+    """Return the text of a file, by default UTF-8. `advice` ends the error if it is not.
+
+    The path "-" stands for standard input.
+    """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, got {brief(path)}")
+    if reason := _closed.get():
+        raise InputError(f"{path} is not read: {reason}")
     note_input(path)
     try:
-        return (
-            Path(path)
-            .read_text(encoding="utf-8" if encoding is None else encoding)
-            .removeprefix("\ufeff")
-        )
+        data = _standard_input(sys.stdin) if path == "-" else Path(path).read_bytes()
+        stream = io.TextIOWrapper(io.BytesIO(data), "utf-8" if encoding is None else encoding)
+        return stream.read().removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (LookupError, TypeError):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from algkron.base import files
 from algkron.base.files import PathLike
 from algkron.base.results import Result
 from algkron.certificates import (
@@ -40,6 +41,8 @@ from algkron.observations.discrete import observe
 from algkron.tables.aliases import TableLike
 
 # For each kind of certificate: the type of its evidence, and the check of its claim.
+_ALONE = "a certificate must hold its whole model"
+
 KINDS: dict[str, tuple[Any, Callable[..., str]]] = {
     "dimension": (dimension.Interval, dimension.check),
     "secants": (secants.Cases, secants.check),
@@ -161,7 +164,8 @@ def _check_fields(certificate: object) -> Json:
 def _model(certificate: Json) -> Model:
     """Build the model from its text, and check that any steps that are listed are its own."""
     try:
-        model = parse_model(certificate["model"], certificate["format"])
+        with files.reading_none(_ALONE):
+            model = parse_model(certificate["model"], certificate["format"])
         if certificate["kind"] not in ("dimension", "secants", "containment"):
             model.within_limits()
         if "program" in certificate and not elementary.is_elementary(certificate):
@@ -177,7 +181,8 @@ def _check_claim(model: Model, certificate: Json) -> str:
             return elementary.check(model, certificate)
         record, check = KINDS[certificate["kind"]]
         evidence = read(record, certificate["evidence"], certificate["format"])
-        return check(model, certificate["claim"], evidence)
+        with files.reading_none(_ALONE):
+            return check(model, certificate["claim"], evidence)
     except InputError as error:
         raise CertificateError(f"the evidence is not valid: {error}") from None
 

@@ -7,7 +7,7 @@ at a special point, so callers try a few.
 import random
 from collections.abc import Callable, Sequence
 from itertools import combinations_with_replacement, islice
-from math import comb
+from math import comb, prod
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,7 @@ from algkron.models.facts import (
 from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
 from algkron.models.kronecker import KRONECKER, Kronecker
 from algkron.models.network import NETWORK, SHEARS, Network
+from algkron.models.stochastic import STOCHASTIC, Stochastic
 from algkron.models.toric import COVER, TORIC, TORUS, Cover, LogLinear, Toric
 from algkron.models.variables import components
 from algkron.models.written import EXPLICIT, Written
@@ -327,6 +328,12 @@ def _concentrations(probe: Probe, model: Model, space: Concentrations) -> bool:
     return bool((matmul(concentration, covariance, field.prime) == np.eye(space.order)).all())
 
 
+def _stochastic(probe: Probe, model: Model, stated: Stochastic) -> bool:
+    point = probe.sample(model)[0]
+    total = prod(int(point[group].sum()) for group in stated.simplices)
+    return (int(probe.values(model).sum()) - total) % probe.field.prime == 0
+
+
 def _listing(probe: Probe, model: Model, explicit: ExplicitMap) -> bool:
     return explicit.text == repr(model) and probe.agrees(model, Written(explicit))
 
@@ -336,6 +343,7 @@ TESTS: dict[Fact[Any], Callable[[Probe, Model, Any], bool]] = {
     CONCENTRATIONS: _concentrations,
     CONDITIONALS: _conditionals,
     CONE: _cone,
+    STOCHASTIC: _stochastic,
     CONTAINERS: _containers,
     COPIES: _copies,
     COUNT: _count,

@@ -22,7 +22,7 @@ from algkron.exact.fields import WordField
 from algkron.exact.modular import matmul
 from algkron.ideals import Ideal
 from algkron.models.base import Model
-from algkron.models.states import Multisets, ZeroSums
+from algkron.models.states import FOURIER, Multisets, ZeroSums
 from algkron.models.text import ModelLike, as_model
 from algkron.programs.circuit import Circuit
 from algkron.programs.evaluation import evaluate
@@ -53,11 +53,7 @@ def likelihood_counter(model: Model, gaussian: bool | None, seed: Integer | None
     """Set up the count for a model's likelihood, or say why it has none."""
     systems.require_small(model)
     if isinstance(model.states, ZeroSums):
-        raise InputError(
-            "a group-based model is in Fourier coordinates, which are not probabilities; for site "
-            "patterns transform them back, as the manual's page on families shows, and for a "
-            "tree's toric variety itself take log_linear(model.matrix)"
-        )
+        raise InputError(f"{FOURIER}. For a tree's toric variety, take log_linear(model.matrix)")
     rng = inputs.generator(seed, repr(model))
     prime, values = systems.random_values(model, rng)
     if gaussian is None:

@@ -1,15 +1,19 @@
 """The general Markov model on a tree."""
 
+import os
+
 from algkron.base.aliases import Graph, Integer, Sizes
+from algkron.base.files import PathLike
 from algkron.errors import InputError, brief
 from algkron.families.bayesian_network import from_edges, node_keys
+from algkron.families.newick import read_newick
 from algkron.models.directed import Directed
 from algkron.models.registry import constructor
 from algkron.models.variables import components, read_graph
 
 
 @constructor("markov_tree([(0, 4), (1, 4), (4, 5), (5, 2), (5, 3)])")
-def markov_tree(tree: Graph, states: Integer | Sizes = 2) -> Directed:
+def markov_tree(tree: Graph | PathLike, states: Integer | Sizes = 2) -> Directed:
     """The general Markov model on a tree whose leaves are observed.
 
     It is the Bayesian network rooted at the first inner node, and the expected dimension counts
@@ -17,8 +21,8 @@ def markov_tree(tree: Graph, states: Integer | Sizes = 2) -> Directed:
 
     Parameters
     ----------
-    tree : list of edges, or NetworkX Graph
-        A tree. The directions of its edges are ignored.
+    tree : list of edges, NetworkX Graph, str or path
+        A tree, which may be Newick text or a file of it. The directions of its edges are ignored.
     states : int, list or dict
         The number of levels: one for all nodes, a list for the nodes in sorted order, or a dict
         by node.
@@ -28,6 +32,10 @@ def markov_tree(tree: Graph, states: Integer | Sizes = 2) -> Directed:
     Model
         The model on the leaves.
     """
+    if isinstance(tree, str | os.PathLike):
+        tree, reticulations = read_newick(tree)
+        if reticulations:
+            raise InputError("the network has hybrid nodes, which only group_based allows")
     variables, pairs = read_graph(tree, states)
     edges, count = sorted({(min(edge), max(edge)) for edge in pairs}), len(variables.sizes)
     pieces = components([*edges, *((v,) for v in range(count))])

@@ -142,6 +142,11 @@ class Model(Typeset, ABC):
         return True
 
     @property
+    def level_labels(self) -> tuple[str, ...] | None:
+        """What the levels of every variable stand for, if that matters, as nucleotides do."""
+        return None
+
+    @property
     def named_coordinates(self) -> tuple[str, ...] | None:
         """The names of the coordinates, if they have others than those of their states."""
         return None

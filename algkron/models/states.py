@@ -245,6 +245,13 @@ class Subsets(States):
         return self._sorted.random(rng, count) + np.arange(self.length)
 
 
+FOURIER = (
+    "a group-based model is in Fourier coordinates, which are not probabilities; for the site "
+    "patterns, give it coordinates='probability'"
+)
+"""What is said when a model on `ZeroSums` is asked for a likelihood."""
+
+
 @dataclass(frozen=True, repr=False)
 class ZeroSums(States):
     """The words whose exclusive or is 0. The number of `letters` is a power of two."""

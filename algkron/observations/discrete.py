@@ -36,6 +36,8 @@ def observe(model: Model, data: Any) -> Table:
     """
     found = _with_variables_of(model, _read(model, data))
     found = _with_coordinates_of(model, found)
+    if model.level_labels:
+        found = _with_labels(found, model.level_labels)
     for group in model.tied_variables:
         found = _tied(found, group, model.states.levels[group[0]])
     if found.unordered and model.depends_on_level_order:
@@ -123,6 +125,16 @@ def _with_coordinates_of(model: Model, data: Table) -> Table:
     if others or not names or not set(labels) <= set(names):
         return data
     return replace(_with_levels(data, 0, list(names)), unordered=frozenset())
+
+
+def _with_labels(data: Table, labels: Sequence[str]) -> Table:
+    """Put the levels in the order of the model's labels, if the data have no others."""
+    if {folded(x) for own in data.levels.values() for x in own} <= set(map(folded, labels)):
+        for position in range(len(data.levels)):
+            if list(data.levels.values())[position] != list(labels):
+                data = _with_levels(data, position, list(labels))
+        return replace(data, unordered=frozenset())
+    return data
 
 
 def _tied(data: Table, group: Sequence[int], size: int) -> Table:
