@@ -19,6 +19,7 @@ from algkron.cli import (
     implicit,
     inference,
     marginal,
+    models,
     quantities,
     sweeps,
     toric,
@@ -64,6 +65,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Exact algebraic statistics, with certificates.
 
+    In place of a FILE or a MODEL, "-" reads standard input.
+
     Exit status: 0 done; 1 a claim is refuted or a certificate rejected; 2 bad input or
     too large; 3 a claim or a test is undecided.
     """
@@ -73,6 +76,7 @@ for _command in [
     *quantities.COMMANDS,  # first, since `facets` below lists what its quantity only counts
     *dimensions.COMMANDS,
     *comparisons.COMMANDS,
+    *models.COMMANDS,
     *toric.COMMANDS,
     *ideals.COMMANDS,
     *implicit.COMMANDS,

@@ -28,6 +28,7 @@ REJECTED, BAD_INPUT, UNDECIDED, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 
 _SUFFIXES = dict.fromkeys([".mar", ".gro", ".gra", ".cir"], "4ti2")
 _SUFFIXES |= {".m2": "macaulay2", ".sing": "singular", ".tex": "latex"}
+_MODEL_ARGUMENTS = ("model", "larger", "smaller", "text", "template")
 _bars: list[Any] = []
 
 seed_option = click.option("--seed", type=int, help="Seed; the default derives from the input.")
@@ -86,6 +87,9 @@ def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
             ):
                 if options.get("certificate") is not None:
                     require_text_file(options["certificate"])
+                for name in _MODEL_ARGUMENTS:
+                    if options.get(name) == "-":
+                        options[name] = files.read_text("-").strip()
                 status = function(**options)
             sys.exit(status or 0)
 

@@ -8,8 +8,10 @@ from typing import Any
 import click
 
 from algkron import toric
+from algkron.base import files
 from algkron.cli import common, ideals
 from algkron.errors import InputError
+from algkron.models.registry import CONSTRUCTORS
 from algkron.toric import fourti2
 from algkron.toric.problem import Problem
 from algkron.toric.result import FORMATS, Basis
@@ -19,6 +21,13 @@ _SOURCE = "SOURCE is a toric model, a .mat, .lat or .mod file, or the name of a 
 
 def _problem(source: str) -> Problem:
     """Model text has a bracket, and so may the name of a file."""
+    if source == "-":
+        text = files.read_text(source).strip()
+        return (
+            fourti2.read_problem(source)
+            if fourti2.holds_numbers(source)
+            else fourti2.read(text, None)
+        )
     named = any(fourti2.companion(source, suffix) for suffix in ("", *fourti2.SUFFIXES))
     return (
         fourti2.read_problem(source) if named or "(" not in source else fourti2.read(source, None)
@@ -27,6 +36,9 @@ def _problem(source: str) -> Problem:
 
 def _holds_polynomials(source: str) -> bool:
     """Tell such a file from 4ti2's, which has one of its suffixes or holds only numbers."""
+    if source == "-":
+        is_model = files.read_text(source).partition("(")[0].strip() in CONSTRUCTORS
+        return not (is_model or fourti2.holds_numbers(source))
     path = Path(source)
     if not os.path.exists(path) or path.is_dir() or fourti2.has_own_suffix(path):
         return False

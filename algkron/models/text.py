@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeVar
 from algkron import limits
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
+from algkron.models.advice import advice, example_of
 from algkron.models.base import Model
 from algkron.models.facts import Fact
 from algkron.models.registry import CONSTRUCTORS
@@ -58,7 +59,8 @@ def parse_template(text: str, values: dict[str, Any]) -> Model:
     """Build a model from a text in which some names stand for values."""
     model = _Reader(values).value(syntax(text), 0)
     if not isinstance(model, Model):
-        raise InputError(f"{brief(text)} is not a model; write one like 'rbm(4, 2)'")
+        hint = advice(model) or "Write one like 'rbm(4, 2)'"
+        raise InputError(f"{brief(text)} is not a model. {hint}")
     return model
 
 
@@ -86,6 +88,14 @@ def _constructor(name: str) -> Callable[..., Model]:
         hint = f"did you mean {close[0]}?" if close else f"use one of {', '.join(CONSTRUCTORS)}"
         raise InputError(f"unknown constructor {name!r}; {hint}")
     return CONSTRUCTORS[name]
+
+
+def _unknown_name(word: str) -> str:
+    if word in CONSTRUCTORS:
+        return f"{word} is a constructor, so call it, as in {example_of(word)}"
+    close = difflib.get_close_matches(word.lower(), CONSTRUCTORS, n=1, cutoff=0.75)
+    hint = f"did you mean {close[0]}(...)?" if close else "formulas go in parametrization(['...'])"
+    return f"unknown name {word!r} in the model; text goes in quotes, and {hint}"
 
 
 def as_model(model: ModelLike, role: str = "the model") -> Model:
@@ -127,7 +137,7 @@ class _Reader:
             case ast.Name(id=word) if word.lower() in _WORDS:
                 return _WORDS[word.lower()]
             case ast.Name(id=word):
-                raise InputError(f"unknown name {word!r} in the model; text goes in quotes")
+                raise InputError(_unknown_name(word))
             case ast.List(elts=items) | ast.Set(elts=items):
                 return self.items(items, depth)
             case ast.Tuple(elts=items):

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from algkron import limits
-from algkron.errors import InputError, TooLargeError, brief
+from algkron.errors import InputError, TooLargeError
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
+from algkron.models.advice import not_a_model
 from algkron.models.base import Model, require_defined
 from algkron.models.caching import per_object
 from algkron.models.delegation import same_as
@@ -123,7 +124,7 @@ class Unwritten(Model):
 def adopted(model: object, role: str = "the model") -> Model:
     """Return a model for algorithms to work on, with no word of an outside class but its map."""
     if not isinstance(model, Model):
-        raise InputError(f"{role} must be a model, got {brief(model)}")
+        raise InputError(not_a_model(model, role))
     if model._is_family:
         return model
     if "_adopted" not in model.__dict__:

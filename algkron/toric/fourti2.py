@@ -108,7 +108,7 @@ def has_own_suffix(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES or bool(_OTHERS.fullmatch(path.suffix.lower()))
 
 
-def holds_numbers(path: Path) -> bool:
+def holds_numbers(path: files.PathLike) -> bool:
     """Tell whether a file has some numbers, and no letter but in a title or a comment."""
     lines = (line.partition("#")[0] for line in files.read_text(path, advice=_ADVICE).splitlines())
     body = "".join(dropwhile(_is_title, lines))
@@ -164,6 +164,8 @@ def read_problem(path: files.PathLike) -> Problem:
     name, suffix = os.fspath(path), Path(path).suffix.lower()
     if _OTHERS.fullmatch(suffix) and os.path.isfile(name):
         raise InputError(f"{path} is no matrix or lattice; expected {', '.join(SUFFIXES)}")
+    if name == "-":
+        return Problem(None, read_matrix(name))
     if suffix not in SUFFIXES:
         return _read_project(name)
     project = name[: -len(suffix)]
