@@ -38,6 +38,7 @@ from algkron.errors import (
 from algkron.families.bayesian_network import bayesian_network
 from algkron.families.binomial import binomial
 from algkron.families.chow import chow
+from algkron.families.coefficients import from_polynomial
 from algkron.families.covariance import factor_analysis, linear_covariance
 from algkron.families.dbn import dbn
 from algkron.families.factor_graph import factor_graph
@@ -234,6 +235,7 @@ __all__ = [
     "factor_graph",
     "fiber",
     "from_function",
+    "from_polynomial",
     "gaussian_graphical",
     "gaussian_moments",
     "generic_rank",

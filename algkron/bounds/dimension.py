@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -17,9 +18,11 @@ from algkron.certificates.format import Json
 from algkron.certificates.rescaling import has_own_scale
 from algkron.certificates.rules import balls
 from algkron.certificates.rules.gauge import Gauge
+from algkron.certificates.rules.generic import GraphAtLeast, GraphAtMost
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Model
+from algkron.models.constants import WithConstants, with_constants
 from algkron.models.facts import GAUGE
 from algkron.models.text import ModelLike, of_any_size
 from algkron.ranks import generic
@@ -72,6 +75,10 @@ def dimension(
         raise InputError(f"method must be 'auto' or 'jacobian', got {brief(method)}")
     prove = inputs.boolean(prove, "prove")
     search = Search(inputs.generator(seed, repr(model)), method == "auto", prove)
+    if family := with_constants(model):
+        if standalone:
+            raise InputError("no standalone checker reads constants; try the model's .graph")
+        return _of_a_member(family, search)
     if standalone is not None and inputs.boolean(standalone, "standalone"):
         return _standalone(model, search)
     lower, upper = search.bounds(model)
@@ -117,6 +124,25 @@ def result(
         defect=expected - lower.value,
         fiber_dimension=None if model.has_defect else fiber_dimension(model, lower.value),
         certificate=certificate if model.has_text else None,  # type: ignore[arg-type]
+    )
+
+
+def _of_a_member(model: WithConstants, search: Search) -> Dimension:
+    """Take the constants off the dimension of the family's graph."""
+    graph, count = model.graph, len(model.constants)
+    lower, upper = search.bounds(graph)
+    lower, certainty = _assessed(graph, search, lower, upper)
+    found = result(graph, search, lower, upper, certainty, {})
+    lower = lower._replace(value=lower.value - count, evidence=GraphAtLeast(lower.evidence))
+    upper = upper._replace(value=upper.value - count, evidence=GraphAtMost(upper.evidence))
+    return replace(
+        found,
+        model=model,
+        value=lower.value,
+        lower=lower.value,
+        upper=upper.value,
+        expected=found.expected - count,
+        certificate=certifying.as_found(model, lower, upper),
     )
 
 

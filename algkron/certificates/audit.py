@@ -18,6 +18,7 @@ from algkron.certificates.probes import TESTS, Probe
 from algkron.errors import CertificateError, InputError, PoleError, TooLargeError, brief
 from algkron.exact import inputs
 from algkron.models.base import Asked, Model
+from algkron.models.constants import with_constants
 from algkron.models.facts import COUNT, Fact
 from algkron.models.text import ModelLike, parse_model
 from algkron.models.written import adopted
@@ -63,6 +64,8 @@ def audit(asked: Asked, model: Model, upper: int | None) -> None:
             if not holds:
                 problem = _refuted(subject, fact, value)
                 raise CertificateError(f"the proof rests on a false fact: {problem}")
+    if upper is not None and (family := with_constants(model)):
+        model, upper = family.graph, upper + len(family.constants)
     with suppress(TooLargeError):
         holds = upper is None or trials.passes(TESTS[COUNT], model, upper)
         require(holds, f"the Jacobian at random points shows a dimension above {upper}")

@@ -22,6 +22,7 @@ from algkron.exact.fields import WordField
 from algkron.exact.modular import matmul
 from algkron.ideals import Ideal
 from algkron.models.base import Model
+from algkron.models.constants import at_random_constants, with_constants
 from algkron.models.states import FOURIER, Multisets, ZeroSums
 from algkron.models.text import ModelLike, as_model
 from algkron.programs.circuit import Circuit
@@ -145,7 +146,11 @@ def ml_degree(
     if isinstance(model, Ideal):
         is_gaussian = gaussian is not None and inputs.boolean(gaussian, "gaussian")
         return varieties.ml_degree(model, is_gaussian, inputs.generator(seed, "an ideal"))
-    return count_critical(likelihood_counter(as_model(model), gaussian, seed))[0]
+    model = as_model(model)
+    if family := with_constants(model):
+        count = partial(ml_degree, gaussian=gaussian, seed=seed)
+        return at_random_constants(count, family, seed, 0)
+    return count_critical(likelihood_counter(model, gaussian, seed))[0]
 
 
 def ed_degree(
@@ -189,6 +194,9 @@ def ed_degree(
         given = [] if weights is None else systems.read_weights(len(model.coordinates), weights)
         return varieties.ed_degree(model, quantity, given, inputs.generator(seed, "an ideal"))
     model = as_model(model)
+    if family := with_constants(model):
+        count = partial(ed_degree, generic=generic, weights=weights, seed=seed)
+        return at_random_constants(count, family, seed, 0)
     given = [] if weights is None else systems.read_weights(model.size, weights)
     counter = Counter(model, quantity, inputs.generator(seed, repr(model)), weights=given)
     if any(weight < 0 for weight in given):  # Then the model may have no critical point.

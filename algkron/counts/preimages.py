@@ -37,6 +37,7 @@ from algkron.errors import CertificateError, TooLargeError
 from algkron.exact import inputs
 from algkron.models.base import Model
 from algkron.models.combinators import mixture
+from algkron.models.constants import at_random_constants, with_constants
 from algkron.models.coordinates import coordinates_of
 from algkron.models.explicit import ExplicitMap
 from algkron.models.summands import as_mixture, is_sum
@@ -241,6 +242,8 @@ def preimages(
     model = as_model(model)
     if point is not None:
         return fibre_over(model, coordinates_of(model, point, "the point"))
+    if family := with_constants(model):
+        return at_random_constants(lambda member: preimages(member, seed=seed), family, seed, 1)
     rng = inputs.generator(seed, repr(model))
     if (evidence := prove_unique(model, rng)) is not None:
         return _with(_proved(model, 1, evidence), None, rng)

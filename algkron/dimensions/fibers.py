@@ -19,6 +19,7 @@ from algkron.exact import inputs, lattices
 from algkron.exact.fields import Field, Rationals, random_field
 from algkron.exact.sparse import primitive
 from algkron.models.base import Model
+from algkron.models.constants import with_constants
 from algkron.models.text import ModelLike, as_model
 from algkron.ranks.sampling import find_witness
 
@@ -52,10 +53,16 @@ class Identifiability(Result):
         """The model that was asked about."""
         return self.dimension.model
 
+    @property
+    def _map(self) -> Model:
+        """A map with the same fibres, whose first parameters are the model's."""
+        family = with_constants(self.model)
+        return self.model if family is None else family.graph
+
     @cached_property
     def _states(self) -> np.ndarray:
         """States whose rows span the Jacobian's at a generic point."""
-        model = self.model
+        model = self._map
         limits.require("entries", model.parameter_count**2, "the entries of the kernel")
         target = model.parameter_count + self._cone - self.fiber_dimension
         rng = random.Random(self._seed)
@@ -65,14 +72,14 @@ class Identifiability(Result):
     def _rows(self, field: Field, point: np.ndarray) -> np.ndarray | None:
         """Return the Jacobian's spanning rows at a point, unless the point is special."""
         with suppress(PoleError):
-            rows = self.model.derivatives(field, point, self._states, self._cone)
+            rows = self._map.derivatives(field, point, self._states, self._cone)
             if field.rank(rows) == len(rows):
                 return rows
         return None
 
     @cached_property
     def _moving(self) -> list[bool]:
-        model, rng = self.model, random.Random(self._seed)
+        model, rng = self._map, random.Random(self._seed)
         moving, trials = np.zeros(model.parameter_count, dtype=bool), 0
         while self.fiber_dimension and trials < 3 and not moving.all():
             field = random_field(rng, 31)
@@ -123,14 +130,15 @@ class Identifiability(Result):
         point : list or dict
             An exact value for each parameter, in order or by name.
         """
-        model, field = self.model, Rationals()
+        model, field = self._map, Rationals()
         limits.require("symbolic", model.parameter_count**3 // 10, "the work of an exact kernel")
         rows = self._rows(field, field.constants(model.read_point(point)))
         if rows is None:
             raise PoleError("the point is special: a pole, or the Jacobian drops rank there")
         whole = [primitive(list(map(field.export, row))) for row in rows]
         kernel = lattices.kernel(np.vstack([np.zeros(rows.shape[1], dtype=int), *whole]))
-        return [tuple(primitive(v[: model.parameter_count]).tolist()) for v in kernel.tolist()]
+        count = self.model.parameter_count
+        return [tuple(primitive(v[:count]).tolist()) for v in kernel.tolist()]
 
     @property
     def summary(self) -> str:
@@ -170,7 +178,9 @@ def identifiability(
     """
     model, count = as_model(model), inputs.boolean(count, "count")
     found, rng = dimension(model, seed=seed), inputs.generator(seed, repr(model))
-    fiber = fiber_dimension(model, found.value)
+    fiber = found.fiber_dimension
+    if fiber is None:
+        fiber = fiber_dimension(model, found.value)
     cone = model.projective and found.value + fiber == model.parameter_count
     status = found.status if fiber else "proved"
     result = Identifiability(fiber, not fiber, status, found, cone, rng.getrandbits(64), count)

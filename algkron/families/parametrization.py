@@ -9,6 +9,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.families.program import checked, coordinate_names
 from algkron.models.base import Model
+from algkron.models.constants import WithConstants
 from algkron.models.explicit import ExplicitMap
 from algkron.models.facts import CONE, stating
 from algkron.models.registry import constructor
@@ -51,6 +52,7 @@ def parametrization(
     parameters: Names | None = None,
     projective: bool = False,
     *,
+    constants: Names = (),
     equal_weights: bool = False,
     whole_names: bool = False,
 ) -> Model:
@@ -66,6 +68,9 @@ def parametrization(
         `a10`, and one that could be a product or the imaginary unit is an error that asks.
     projective : bool
         Whether points count only up to scale.
+    constants : list or str
+        Names that stand for generic numbers, such as a rate or a radius, and are no parameters.
+        The model's equations may hold them, and `.at(r=2)` gives them values.
     equal_weights : bool
         Whether a mixture or a join gives the map a weight unless its formulas are homogeneous
         with every parameter of degree 1. By default any weights on the parameters will do.
@@ -92,19 +97,18 @@ def parametrization(
     graph = symbolic.Graph([source for source in sources if symbolic.is_sympy(source)])
     if inputs.boolean(whole_names, "whole_names") and parameters is None:
         parameters = names_in(expressions)
-    declared = None
-    if parameters is not None:
-        listed = (
-            parameters if isinstance(parameters, str) else _listed(parameters, "the parameters")
-        )
-        declared = tokens.name_list(listed, "the parameters")
-        for symbol in filter(tokens.is_variable, list(listed)):
-            graph.declare(symbol)
+    fixed = declare(constants, "the constants", graph)
+    declared = None if parameters is None else declare(parameters, "the parameters", graph) + fixed
+    if twice := {name for name in fixed if (declared or []).count(name) > 1}:
+        raise InputError(f"{min(twice)} is listed both as a parameter and as a constant")
     # SymPy expressions that share much are never written out as trees.
     shared = graph.size > max(_SHORT, 8 * len(graph)) or graph.depth > trees.MAX_DEPTH // 2
     plain = [source for source in sources if not (shared and symbolic.is_sympy(source))]
-    read = formulas.read(plain, declared, certain=graph.names)
-    used = sorted(graph.names.union(*map(trees.names, read)), key=natural_key)
+    read = formulas.read(plain, declared, certain=graph.names.union(fixed))
+    found = graph.names.union(*map(trees.names, read))
+    if unused := [name for name in fixed if name not in found]:
+        raise InputError(f"the constant {unused[0]} is in none of the expressions")
+    used = sorted(found.difference(fixed), key=natural_key) + fixed
     names = tuple(used if declared is None else declared)
     if missing := sorted(set(used) - set(names)):
         raise InputError(f"the expressions use {missing[0]}, which is not among the parameters")
@@ -118,6 +122,8 @@ def parametrization(
     program = checked(
         Written(ExplicitMap(ring.builder.finish(outputs), names, scaled, None, named))
     )
+    if fixed:
+        return _with_constants(program, fixed, formulas.read(sources, names), used)
     if shared:
         return program
     degrees = {trees.degree(tree) for tree in read if tree != 0}
@@ -134,6 +140,27 @@ def parametrization(
     if len(text) > max(_SHORT, 2 * len(repr(program))) and homogeneous == rescales:
         return program
     return _Formulas(program.explicit, text, homogeneous)
+
+
+def declare(names: Names, what: str, graph: symbolic.Graph) -> list[str]:
+    """Read a list of names, and let a graph know those that are SymPy's symbols."""
+    listed = names if isinstance(names, str) else _listed(names, what)
+    declared = tokens.name_list(listed, what)
+    for symbol in filter(tokens.is_variable, list(listed)):
+        graph.declare(symbol)
+    return declared
+
+
+def _with_constants(
+    whole: Written, constants: list[str], read: list[trees.Expression], used: list[str]
+) -> Model:
+    names, named = whole.parameter_names(), whole.named_coordinates
+    texts = list(map(trees.text, read))
+    text = f"parametrization({dict(zip(named, texts)) if named else texts}"
+    if names != used or any(ambiguities(names)):
+        text += f", parameters={names[: -len(constants)]}"
+    text += ", projective=True" if whole.projective else ""
+    return WithConstants(whole, tuple(constants), f"{text}, constants={constants})")
 
 
 def _listed(values: Any, what: str) -> list[Any]:

@@ -29,6 +29,7 @@ from algkron.implicit.equations import fills
 from algkron.implicit.generators import IdealSearch
 from algkron.models.base import Model
 from algkron.models.cone import cone
+from algkron.models.constants import at_random_constants, with_constants
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.polyhedra import oracle
@@ -174,6 +175,8 @@ def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
     'degree 252 (proved)'
     """
     model = as_model(model)
+    if family := with_constants(model):
+        return at_random_constants(lambda member: degree(member, seed=seed), family, seed, 1)
     rng = inputs.generator(seed, repr(model))
     toric = None
     with suppress(TooLargeError):

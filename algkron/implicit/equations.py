@@ -20,6 +20,7 @@ from algkron.implicit.curves import find_degree
 from algkron.implicit.generators import IdealSearch
 from algkron.models.base import Model
 from algkron.models.cone import is_homogeneous
+from algkron.models.constants import for_equations
 from algkron.models.monomials import as_toric
 from algkron.models.text import ModelLike, as_model
 from algkron.models.toric import Toric
@@ -68,7 +69,7 @@ def implicitize(
     Ideal with 1 generator (1 of degree 2); complete: the model is a hypersurface
       p0^2 + p1^2 - 1
     """
-    model = as_model(model)
+    model = for_equations(as_model(model))
     top = None if max_degree is None else inputs.integer(max_degree, "max_degree", minimum=1)
     rng = inputs.generator(seed, repr(model))
     # Only a homogeneous ideal can be cut off at a degree by dropping generators.

@@ -13,6 +13,7 @@ from algkron.exact import inputs
 from algkron.ideals import reading, rings
 from algkron.ideals.rings import Form, value_at
 from algkron.models.base import Model
+from algkron.models.constants import for_equations
 from algkron.models.text import ModelLike, as_model
 
 
@@ -80,7 +81,7 @@ def vanishes(model: ModelLike, polynomial: Formula) -> Vanishing:
     >>> bool(vanishes("independence([2, 2])", "p00*p11 - p01*p10"))
     True
     """
-    model = as_model(model)
+    model = for_equations(as_model(model))
     form, denominator = _read(polynomial, model)
     rng = inputs.generator(None, repr(model))
     for attempt in count(1):

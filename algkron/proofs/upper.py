@@ -12,6 +12,7 @@ from algkron.certificates.rules.equations import Equations
 from algkron.certificates.rules.flattening import Flattenings
 from algkron.certificates.rules.flows import Flows
 from algkron.certificates.rules.gauge import Gauge
+from algkron.certificates.rules.generic import GraphAtLeast, GraphAtMost
 from algkron.certificates.rules.inside import Inside
 from algkron.certificates.rules.parts import ByParts
 from algkron.certificates.rules.reduction import Copies, Reduction
@@ -20,6 +21,7 @@ from algkron.certificates.rules.separation import Separation
 from algkron.certificates.rules.symbolic import SymbolicRank
 from algkron.models.base import BOTTLENECK, COPIES, Model
 from algkron.models.combinations import PARTS, Join
+from algkron.models.constants import with_constants
 from algkron.models.facts import CONE, COUNT
 from algkron.models.kronecker import KRONECKER
 from algkron.models.network import NETWORK
@@ -268,4 +270,18 @@ def _bottleneck(evidence: Bottleneck, model: Model, writer: Writer, value: int) 
         f"The visible distribution is a function of a point of ${writer.name(hidden)}$, which is "
         f"the network of the hidden layers (step {step}), and of the "
         f"{model.parameter_count - hidden.parameter_count} parameters below those."
+    )
+
+
+@argument.register(GraphAtLeast)
+@argument.register(GraphAtMost)
+def _constants(
+    evidence: GraphAtLeast | GraphAtMost, model: Model, writer: Writer, value: int
+) -> str:
+    family = with_constants(model)
+    assert family is not None
+    _, step = show(evidence.graph, family.graph, writer)
+    return (
+        f"The map of step {step} has the {counted(len(family.constants), 'constant')} among its "
+        "parameters and its coordinates. The model is its general fibre over those coordinates."
     )

@@ -13,6 +13,7 @@ from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.fields import Field, WordField, random_field
 from algkron.exact.rings import Array, Symbolic
 from algkron.models.base import Model
+from algkron.models.constants import with_constants
 from algkron.models.facts import GAUGE
 from algkron.models.text import ModelLike, as_model
 from algkron.ranks import generic, points
@@ -49,6 +50,8 @@ def jacobian(
     [[2*t0, 0], [t1, t0], [0, 2*t1]]
     """
     model = as_model(model)
+    if family := with_constants(model):
+        return jacobian(family.whole, point, modulus)[:, : model.parameter_count]
     points.require_listable(model)
     if point is None:
         if modulus is not None:

@@ -20,6 +20,7 @@ from algkron.certificates.rules import (  # noqa: F401
     floor,
     flows,
     gauge,
+    generic,
     hypersurface,
     identification,
     inclusions,
