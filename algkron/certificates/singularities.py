@@ -6,19 +6,16 @@ which lowers the order by one. Nothing is searched for: the check is the computa
 """
 
 from contextlib import suppress
-from functools import cache
-from itertools import combinations
-from math import comb, prod
+from math import prod
 from typing import NamedTuple
 
-from algkron import limits, progress
+from algkron import limits
 from algkron.certificates import format
 from algkron.certificates.evidence import Record
 from algkron.certificates.format import Json, require
+from algkron.certificates.minors import Matrix, independent_rows, minors, without_constant_pivots
 from algkron.certificates.rescaling import has_own_scale
-from algkron.certificates.spans import coefficient_matrix
 from algkron.errors import TooLargeError
-from algkron.exact import integers
 from algkron.exact.functions import FunctionField, Quotient
 from algkron.ideals import groebner, operations, rings
 from algkron.ideals.engine import choice
@@ -27,8 +24,6 @@ from algkron.ideals.rings import Polynomial
 from algkron.models.base import Model
 
 _TIDYING = 10**6  # microseconds for a Gröbner basis that may be shorter than the minors
-
-Matrix = list[list[Polynomial]]
 
 
 class RankDrop(NamedTuple):
@@ -56,70 +51,17 @@ def _jacobian(model: Model, values: list[Quotient], functions: FunctionField) ->
     return rows
 
 
-def _independent_rows(matrix: Matrix) -> Matrix:
-    """Return a reduced basis over ℚ of the rows."""
-    entries = [entry for row in matrix for entry in row]
-    if not any(entries):
-        return []
-    coefficients, monomials = coefficient_matrix(entries)
-    rows = integers.row_echelon(coefficients.reshape(len(matrix), -1)).rows
-    context = entries[0].context()
-    return [
-        [context.from_dict({m: c for m, c in zip(monomials, own) if c}) for own in row]
-        for row in rows.reshape(len(rows), len(matrix[0]), -1).tolist()
-    ]
-
-
-def _without_constant_pivots(matrix: Matrix, functions: FunctionField) -> tuple[int, Matrix]:
-    """Eliminate by each constant entry, and return their number with what is left."""
-    count = 0
-    while True:
-        matrix = _independent_rows(matrix)
-        places = ((i, j) for i, row in enumerate(matrix) for j, x in enumerate(row) if x)
-        place = next(((i, j) for i, j in places if matrix[i][j].is_constant()), None)
-        if place is None:
-            return count, matrix
-        top = matrix.pop(place[0])
-        pivot = top.pop(place[1])
-        for row in matrix:
-            below = row.pop(place[1])
-            row[:] = [pivot * x - functions.times(below, y) for x, y in zip(row, top)]
-        count += 1
-
-
-def _minors(matrix: Matrix, order: int, functions: FunctionField) -> list[Polynomial]:
-    """Expand every minor along its last row, with the smaller ones shared."""
-    height, width = len(matrix), len(matrix[0]) if matrix else 0
-    count = comb(height, order) * comb(width, order)
-    limits.require("cases", 5 * count, "five times the number of minors")
-
-    @cache
-    def minor(rows: tuple[int, ...], columns: tuple[int, ...]) -> Polynomial:
-        total = functions.context.constant(0 if rows else 1)
-        for place, j in enumerate(columns):
-            if entry := matrix[rows[-1]][j]:
-                smaller = minor(rows[:-1], columns[:place] + columns[place + 1 :])
-                total += (-1) ** place * functions.times(entry, smaller)
-        return total
-
-    found: list[Polynomial] = []
-    for rows in combinations(range(height), order):
-        progress.report(f"minors: {len(found):,} of {count:,}")
-        found += [minor(rows, columns) for columns in combinations(range(width), order)]
-    return found
-
-
 def rank_drop(model: Model) -> RankDrop:
     """Return the ideal, away from the poles of the map."""
     functions = FunctionField(model.parameter_count)
     entries = model.size * (model.parameter_count + 1)
     limits.require("symbolic", 10 * (model.size * model.footprint + entries), "the expanding")
     values = list(model.values(functions, functions.unknowns()))
-    pivots, matrix = _without_constant_pivots(_jacobian(model, values, functions), functions)
+    pivots, matrix = without_constant_pivots(_jacobian(model, values, functions), functions)
     one = functions.context.constant(1)
     order = functions.rank([[Quotient(functions, x, one) for x in row] for row in matrix])
-    minors = rings.tidy(_minors(matrix, order, functions))
-    generators = [f for (f,) in _independent_rows([[f] for f in minors])]
+    listed = rings.tidy(minors(matrix, order, functions))
+    generators = [f for (f,) in independent_rows([[f] for f in listed])]
     poles = prod({str(f.bottom): f.bottom for f in values}.values(), start=one)
     if not poles.is_constant():
         generators = list(operations.saturation(generators, poles).polynomials)
