@@ -35,12 +35,20 @@ def _for_a_function(function: object) -> str:
     return f"For the map that a function computes, use {call}, with each argument's shape"
 
 
-def _for_entries(value: object) -> str:
+def _is_formula(x: object) -> bool:
+    return any(map(str.isalpha, x)) if isinstance(x, str) else bool(getattr(x, "free_symbols", ()))
+
+
+def _is_number(x: object) -> bool:
+    return isinstance(x, Number | str) or getattr(x, "is_number", False)
+
+
+def _for_entries(value: object, for_numbers: bool) -> str:
     entries = np.array(list(value.values()) if isinstance(value, Mapping) else value, dtype=object)
-    if not entries.size:
-        return ""
-    if not all(isinstance(x, Number) or getattr(x, "is_number", False) for x in entries.flat):
+    if any(map(_is_formula, entries.flat)):
         return f"For the map with these coordinates, use parametrization({_spelled(value, 'f')})"
+    if not (for_numbers and entries.size and all(map(_is_number, entries.flat))):
+        return ""
     if entries.ndim == 2:
         call = f"log_linear({_spelled(value, 'A')})"
         return f"For the toric model of a matrix, use {call}; any data come after the model"
@@ -48,7 +56,7 @@ def _for_entries(value: object) -> str:
     return f"For variables with these numbers of levels, use {call}; any data come after the model"
 
 
-def advice(value: object) -> str:
+def advice(value: object, for_numbers: bool = True) -> str:
     """Return the call that was probably meant, or nothing."""
     if hasattr(value, "generators"):
         return (
@@ -63,7 +71,7 @@ def advice(value: object) -> str:
         return _for_a_function(value)
     if isinstance(value, Mapping) or inputs.is_sequence(value):
         with suppress(TypeError, ValueError):
-            return _for_entries(getattr(value, "tolist", lambda: value)())
+            return _for_entries(getattr(value, "tolist", lambda: value)(), for_numbers)
     if hasattr(value, "free_symbols"):
         return (
             "Use parametrization([f, ...]), or from_polynomial(f, variables) for its coefficients"

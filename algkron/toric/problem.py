@@ -12,6 +12,7 @@ from algkron.base.files import PathLike
 from algkron.errors import InputError, brief
 from algkron.exact import inputs, lattices
 from algkron.exact.sparse import primitive
+from algkron.models.advice import advice
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.kronecker import KRONECKER
@@ -129,9 +130,12 @@ def interpret(x: Any, lattice: Any) -> Problem:
     if isinstance(x, Problem):
         return x
     if not isinstance(x, Model | str):
-        return Problem(
-            matrix=inputs.integer_array([primitive(r).tolist() for r in inputs.matrix(x)])
-        )
+        try:
+            rows = inputs.matrix(x)
+        except InputError as error:
+            hint = advice(x, for_numbers=False)
+            raise InputError(f"{error}. {hint}" if hint else str(error)) from None
+        return Problem(matrix=inputs.integer_array([primitive(r).tolist() for r in rows]))
     model = as_model(x)
     if (toric := as_toric(model, affine=True)) is None:
         factors = model.fact(KRONECKER) is not None
