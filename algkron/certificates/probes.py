@@ -36,6 +36,7 @@ from algkron.models.facts import (
 from algkron.models.hierarchical import HIERARCHICAL, MARGINS, Hierarchical
 from algkron.models.kronecker import KRONECKER, Kronecker
 from algkron.models.network import NETWORK, SHEARS, Network
+from algkron.models.paths import COMMON_FACTORS, PATHS, PathDiagram
 from algkron.models.stochastic import STOCHASTIC, Stochastic
 from algkron.models.toric import COVER, TORIC, TORUS, Cover, LogLinear, Toric
 from algkron.models.variables import components
@@ -328,6 +329,32 @@ def _concentrations(probe: Probe, model: Model, space: Concentrations) -> bool:
     return bool((matmul(concentration, covariance, field.prime) == np.eye(space.order)).all())
 
 
+def _is_covariance(probe: Probe, model: Model, matrix: np.ndarray) -> bool:
+    return np.array_equal(matrix[np.triu_indices(len(matrix))], probe.values(model))
+
+
+def _paths(probe: Probe, model: Model, diagram: PathDiagram) -> bool:
+    field, point = probe.field, probe.sample(model)[0][:, 0]
+    effects, errors = (
+        np.eye(diagram.nodes, dtype=np.int64),
+        np.zeros((diagram.nodes,) * 2, np.int64),
+    )
+    for arrow, x in zip(diagram.arrows, point):
+        effects[arrow] = -x % field.prime
+    for (i, j), x in zip(diagram.cells, point[len(diagram.arrows) :]):
+        errors[i, j] = errors[j, i] = x
+    totals = field.inverse(effects[:, :, None])[:, diagram.observed, 0]
+    covariance = matmul(totals.T, matmul(errors, totals, field.prime), field.prime)
+    return _is_covariance(probe, model, covariance)
+
+
+def _common_factors(probe: Probe, model: Model, factors: int) -> bool:
+    point, prime = probe.sample(model)[0][:, 0], probe.field.prime
+    order = len(point) // (factors + 1)
+    loadings = point[order : order * (factors + 1)].reshape(order, factors).astype(object)
+    return _is_covariance(probe, model, (np.diag(point[:order]) + loadings @ loadings.T) % prime)
+
+
 def _stochastic(probe: Probe, model: Model, stated: Stochastic) -> bool:
     point = probe.sample(model)[0]
     total = prod(int(point[group].sum()) for group in stated.simplices)
@@ -342,7 +369,9 @@ TESTS: dict[Fact[Any], Callable[[Probe, Model, Any], bool]] = {
     BOTTLENECK: _bottleneck,
     CONCENTRATIONS: _concentrations,
     CONDITIONALS: _conditionals,
+    COMMON_FACTORS: _common_factors,
     CONE: _cone,
+    PATHS: _paths,
     STOCHASTIC: _stochastic,
     CONTAINERS: _containers,
     COPIES: _copies,

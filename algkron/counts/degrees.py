@@ -4,6 +4,7 @@ Both count zeros of a gradient in the model's parameters, of the log-likelihood 
 distance. Zeros with the same image count once, and those where the map is singular not at all.
 """
 
+import random
 from functools import partial
 
 import numpy as np
@@ -50,16 +51,18 @@ def _require_gaussian(model: Model, prime: int, values: np.ndarray) -> None:
         raise InputError("every covariance matrix of the model is singular, so none has a density")
 
 
-def likelihood_counter(model: Model, gaussian: bool | None, seed: Integer | None) -> Counter:
-    """Set up the count for a model's likelihood, or say why it has none."""
-    systems.require_small(model)
+def has_covariance_states(model: Model) -> bool:
+    """Tell whether a model is affine, with the entries i ≤ j of a matrix as its states."""
+    return not model.projective and model.states == Multisets(((model.states.levels[0], 2),))
+
+
+def is_gaussian(model: Model, gaussian: bool | None, rng: random.Random) -> bool:
+    """Tell which likelihood a model has, or say why it has none."""
     if isinstance(model.states, ZeroSums):
         raise InputError(f"{FOURIER}. For a tree's toric variety, take log_linear(model.matrix)")
-    rng = inputs.generator(seed, repr(model))
     prime, values = systems.random_values(model, rng)
     if gaussian is None:
-        states = model.states
-        gaussian = not model.projective and states == Multisets(((states.levels[0], 2),))
+        gaussian = has_covariance_states(model)
         if not (gaussian or model.projective) and model.size > 1 and _is_symmetric(model, values):
             raise InputError(
                 "the model is a symmetric matrix: pass gaussian=True if that is a covariance "
@@ -67,13 +70,21 @@ def likelihood_counter(model: Model, gaussian: bool | None, seed: Integer | None
             )
     if inputs.boolean(gaussian, "gaussian"):
         _require_gaussian(model, prime, values)
-        return Counter(model, "gaussian_ml_degree", rng)
+        return True
     if not (values.sum(axis=1) % prime).any():
         raise InputError(
-            "the model's coordinates sum to zero, so no multiple of them is a distribution, and "
-            "it has no likelihood"
+            "the model's coordinates sum to zero, so the map is nowhere a distribution, and "
+            "has no likelihood"
         )
-    return Counter(model, "ml_degree", rng)
+    return False
+
+
+def likelihood_counter(model: Model, gaussian: bool | None, seed: Integer | None) -> Counter:
+    """Set up the count for a model's likelihood, or say why it has none."""
+    systems.require_small(model)
+    rng = inputs.generator(seed, repr(model))
+    quantity = "gaussian_ml_degree" if is_gaussian(model, gaussian, rng) else "ml_degree"
+    return Counter(model, quantity, rng)
 
 
 def _at(
@@ -144,8 +155,8 @@ def ml_degree(
     'ML degree 10 (probable, by an exact count at two primes; at least 10 is proved)'
     """
     if isinstance(model, Ideal):
-        is_gaussian = gaussian is not None and inputs.boolean(gaussian, "gaussian")
-        return varieties.ml_degree(model, is_gaussian, inputs.generator(seed, "an ideal"))
+        gaussian = gaussian is not None and inputs.boolean(gaussian, "gaussian")
+        return varieties.ml_degree(model, gaussian, inputs.generator(seed, "an ideal"))
     model = as_model(model)
     if family := with_constants(model):
         count = partial(ml_degree, gaussian=gaussian, seed=seed)

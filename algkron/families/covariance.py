@@ -12,6 +12,7 @@ from algkron.exact.arrays import Operators, RingArray
 from algkron.families.gaussian import Gaussian, read_symmetric, span, spelled_matrices
 from algkron.models.base import Model
 from algkron.models.facts import COUNT, stating
+from algkron.models.paths import COMMON_FACTORS
 from algkron.models.registry import constructor
 
 
@@ -28,6 +29,10 @@ class _Factors(Gaussian):
         rows = range(self.order)
         loadings = [f"l_{i}_{k}" for i in rows for k in range(self.factors)]
         return [f"d_{i}" for i in rows] + loadings
+
+    @stating(COMMON_FACTORS)
+    def _common_factors(self) -> int:
+        return self.factors
 
     @stating(COUNT)
     def _count(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations_with_replacement
 
@@ -15,6 +16,8 @@ from algkron.families.expanded import Expanded
 from algkron.families.nodes import covariance_names, indices, node_labels
 from algkron.models.base import Model
 from algkron.models.explicit import ExplicitMap
+from algkron.models.facts import stating
+from algkron.models.paths import PATHS, Edge, PathDiagram
 from algkron.models.registry import constructor
 from algkron.models.states import Multisets
 from algkron.models.variables import Variables, collection
@@ -22,7 +25,14 @@ from algkron.programs.program import Builder
 from algkron.programs.tokens import name_list
 from algkron.programs.tracing import Recorder, Term
 
-Edge = tuple[int, int]
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Equations(Expanded):
+    diagram: PathDiagram | None = None
+
+    @stating(PATHS)
+    def _paths(self) -> PathDiagram | None:
+        return self.diagram
 
 
 def _read_nodes(nodes: object) -> Variables:
@@ -154,4 +164,7 @@ def sem(
     if numbered and not (is_counted and seen == list(range(len(seen)))):
         arguments.append("numbered=True")
     count, poles = len(unknowns) - len(unseen), bool(explicit.program.matrices)
-    return Expanded(explicit, f"sem({', '.join(arguments)})", count, True, poles, observed)
+    diagram = PathDiagram(n, seen, arrows, cells)
+    return _Equations(
+        explicit, f"sem({', '.join(arguments)})", count, True, poles, observed, diagram
+    )

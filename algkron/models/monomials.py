@@ -44,6 +44,9 @@ class _Recognised(LogLinear):
         assert self.source is not None
         return self.source
 
+    def own_names(self) -> list[str]:
+        return self._own.parameter_names()
+
     def potentials(self) -> np.ndarray | None:
         """Only formulas say which parameters there are; a family's map may have baselines."""
         return self._matrix if isinstance(self._own, Written) else None

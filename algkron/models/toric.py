@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +60,16 @@ class Toric(Model):
     def weights(self) -> tuple[inputs.Rational, ...] | None:
         """The weights w, or None if all are 1."""
         return None
+
+    @property
+    def log_weights(self) -> np.ndarray:
+        """The logarithms of positive weights, which may be past the range of floats."""
+        logs = [log(w.numerator) - log(w.denominator) for w in self.weights or [1]]
+        return np.broadcast_to(logs, self.size)
+
+    def own_names(self) -> list[str]:
+        """Return what users call the parameters. An added row of ones has no name."""
+        return self.parameter_names()
 
     @property
     def has_coefficients(self) -> bool:

@@ -27,8 +27,9 @@ class LocalMaximum(NamedTuple):
     converged: bool
 
 
-def _rounding(value: float) -> float:
-    return 4e-15 * max(abs(value), 1)
+def rounding(value: float | np.ndarray) -> np.ndarray:
+    """Return how far rounding may have moved a mean log-likelihood."""
+    return 4e-15 * np.maximum(np.abs(value), 1)
 
 
 def eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -105,7 +106,7 @@ def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: flo
         slopes, scale = gradient @ axes, max(abs(curvatures).max(), 1)
         if slopes**2 @ (1 / (abs(curvatures) + _FLAT)) <= tolerance:
             upward = axes.T[curvatures > _UPWARD][::-1][:3]
-            higher = _escape(likelihood, point, value + tolerance + _rounding(value), upward)
+            higher = _escape(likelihood, point, value + tolerance + rounding(value), upward)
             if higher is None:
                 return LocalMaximum(point, value, True)
             point = _bfgs(likelihood, higher, 100, tolerance / 100)
@@ -113,7 +114,7 @@ def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: flo
         while damping < 1e6 * scale:
             step = axes @ (slopes / (abs(curvatures) + damping))
             if abs(step).max() <= _LONGEST:
-                least = value + 0.1 * (gradient @ step) - _rounding(value)
+                least = value + 0.1 * (gradient @ step) - rounding(value)
                 if likelihood.value(point + step) >= least:
                     break
                 # A straight step leaves a curved ridge, so return to it before judging.

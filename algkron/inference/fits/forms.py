@@ -12,23 +12,20 @@ from functools import reduce
 import numpy as np
 
 from algkron import limits
-from algkron.errors import InputError
 from algkron.exact.rings import Array, Ring
+from algkron.inference.fits.drawing import ancestral
 from algkron.models.base import Model
 from algkron.models.combinations import PARTS, Join
 from algkron.models.directed import CONDITIONALS, Conditionals
-from algkron.models.facts import FACTORS
+from algkron.models.facts import CONE, FACTORS
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
 from algkron.models.kronecker import KRONECKER, Kronecker
 from algkron.models.network import NETWORK, Network, free_network
 from algkron.models.states import Product
-from algkron.models.toric import TORIC
+from algkron.models.stochastic import STOCHASTIC, Stochastic
+from algkron.models.toric import TORIC, Toric
 
-KINDS = (
-    "mle fits toric models, Bayesian networks, markov_tree, hmm, Kronecker models such as rbm, "
-    "factor graphs, dbn, and mixtures, joins and Hadamard products of these to a table; and "
-    "gaussian_graphical and linear_concentration to a covariance matrix"
-)
+_NORMALISED = 10**6  # entries of a matrix
 
 
 @dataclass(frozen=True)
@@ -53,6 +50,20 @@ class Form(ABC):
     def simplices(self) -> Iterator[np.ndarray]:
         """Yield matrices of parameters' positions; those in each column sum to one."""
         return iter(())
+
+    @property
+    def scales(self) -> int:
+        """The number of ways in which parameters only rescale it, and which `sums` leaves free."""
+        return 0
+
+    def sums(self, values: np.ndarray) -> list[np.ndarray]:
+        """Return the gradient, by the logarithms, of each sum that `arranged` makes 1."""
+        groups = (group for block in self.simplices() for group in block.T)
+        return [np.where(np.isin(np.arange(self.count), group), values, 0) for group in groups]
+
+    def draw(self, values: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray | None:
+        """Draw states as rows, if there is a way that does not list them all."""
+        return None
 
     @property
     def has_em(self) -> bool:
@@ -89,6 +100,9 @@ class Tables(Form):
         entries = zip(self.stated.network.parameter_names(), values.tolist())
         return {name: value for name, value in entries if name.split("_")[1] != "0"}
 
+    def draw(self, values: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray | None:
+        return ancestral(self.stated.network, list(self.tables(values).values()), count, rng)
+
     def tables(self, values: np.ndarray) -> dict[Hashable, np.ndarray]:
         """Return each table by its name."""
         network, axes = self.stated
@@ -96,12 +110,63 @@ class Tables(Form):
 
 
 @dataclass(frozen=True)
-class Scaled(Form):
-    """The model's own map, over its sum."""
+class Own(Form):
+    """A form in the model's own parameters."""
 
     @property
     def count(self) -> int:
         return self.model.parameter_count
+
+    def named(self, values: np.ndarray) -> dict[str, float]:
+        return dict(zip(self.model.parameter_names(), values.tolist()))
+
+
+@dataclass(frozen=True)
+class OnSimplices(Own):
+    """The model's own map, which is a distribution there."""
+
+    stated: Stochastic
+
+    @property
+    def has_em(self) -> bool:
+        return True
+
+    def simplices(self) -> Iterator[np.ndarray]:
+        return (group[:, None] for group in self.stated.simplices)
+
+    def evaluate(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
+        return self.model.compute(ring, point, states)
+
+    def draw(self, values: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray | None:
+        return self.stated.draw(values, count, rng)
+
+
+@dataclass(frozen=True)
+class Scaled(Own):
+    """The model's own map, over its sum."""
+
+    @property
+    def scales(self) -> int:
+        return int(self.model.fact(CONE) and self._toric is None)
+
+    @property
+    def _toric(self) -> Toric | None:
+        """The model, if it is toric and so small that its own parameters are given the sum 1."""
+        is_small = self.model.size * self.count <= _NORMALISED
+        return self.model.fact(TORIC) if is_small else None
+
+    def arranged(self, values: np.ndarray) -> np.ndarray:
+        if (toric := self._toric) is None:
+            return values
+        matrix = toric.matrix.astype(float)
+        scaling = np.linalg.lstsq(matrix.T, np.ones(toric.size))[0]
+        return values - scaling * np.logaddexp.reduce(values @ matrix + toric.log_weights)
+
+    def sums(self, values: np.ndarray) -> list[np.ndarray]:
+        if (toric := self._toric) is None:
+            return []
+        matrix = toric.matrix.astype(float)
+        return [matrix @ np.exp(np.log(values) @ matrix + toric.log_weights)]
 
     def evaluate(self, ring: Ring, point: Array, states: np.ndarray) -> Array:
         inverse = ring.power(self._total(ring, point), -1)
@@ -119,9 +184,6 @@ class Scaled(Form):
             return summed.compute(ring, point, np.zeros((1, 0), dtype=np.int64))
         return _sum(ring, model.compute(ring, point, _listed(model)), model.size)
 
-    def named(self, values: np.ndarray) -> dict[str, float]:
-        return dict(zip(self.model.parameter_names(), values.tolist()))
-
 
 @dataclass(frozen=True)
 class Combined(Form):
@@ -138,6 +200,10 @@ class Combined(Form):
     def count(self) -> int:
         return self.lead + sum(part.count for part in self.parts)
 
+    @property
+    def scales(self) -> int:
+        return sum(part.scales for part in self.parts)
+
     def split(self, point: Array) -> list[tuple[Form, Array]]:
         """Pair each part with its share of the parameters."""
         ends = np.cumsum([part.count for part in self.parts])
@@ -146,6 +212,17 @@ class Combined(Form):
     def simplices(self) -> Iterator[np.ndarray]:
         for part, positions in self.split(np.arange(self.count)):
             yield from (positions[block] for block in part.simplices())
+
+    def sums(self, values: np.ndarray) -> list[np.ndarray]:
+        rows = [np.where(np.arange(self.count) < self.lead, values, 0)] if self.lead else []
+        for part, positions in self.split(np.arange(self.count)):
+            padding = positions[0], self.count - positions[-1] - 1
+            rows += [np.pad(row, padding) for row in part.sums(values[positions])]
+        return rows
+
+    def arranged(self, values: np.ndarray) -> np.ndarray:
+        pieces = (part.arranged(own) for part, own in self.split(values))
+        return np.concatenate([values[: self.lead], *pieces])
 
     def own(self, part: Form, states: np.ndarray) -> np.ndarray:
         """Return states as a part knows them."""
@@ -187,6 +264,12 @@ class Mixture(Combined):
         classes = ring.concatenate([values[None] for values in self._values(ring, point, states)])
         return ring.sum(ring.mul(point[: self.lead], classes))
 
+    def draw(self, values: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray | None:
+        counts = rng.multinomial(count, values[: self.lead] / values[: self.lead].sum())
+        drawn = [part.draw(own, n, rng) for (part, own), n in zip(self.split(values), counts)]
+        found = [rows for rows in drawn if rows is not None]
+        return np.vstack(found) if len(found) == len(drawn) else None
+
     def arranged(self, values: np.ndarray) -> np.ndarray:
         order = np.arange(self.lead)
         if len({part.model for part in self.parts}) == 1:
@@ -223,8 +306,10 @@ def _directed(model: Hierarchical) -> Conditionals:
     return Conditionals(free_network(model.sizes, ordered, count), axes)
 
 
-def form_of(model: Model) -> Form:
-    """Return the form in which a model is fitted, or explain that it has none."""
+def form_of(model: Model) -> Form | None:
+    """Return the form in which a model is fitted, if it has one."""
+    if stochastic := model.fact(STOCHASTIC):
+        return OnSimplices(model, stochastic)
     if stated := model.fact(CONDITIONALS):
         return Tables(model, stated)
     if toric := model.fact(TORIC):
@@ -236,13 +321,14 @@ def form_of(model: Model) -> Form:
     if both := model.fact(KRONECKER):
         both.visible.require_positive()
         both.hidden.require_positive()
-        if both.hidden.is_simplex:
-            return Mixture(model, (form_of(both.visible),) * both.hidden.size)
+        if both.hidden.is_simplex and (component := form_of(both.visible)):
+            return Mixture(model, (component,) * both.hidden.size)
         return Scaled(model)
     if model.projective and (combined := model.fact(PARTS)) is model:
         forms = {part: form_of(part) for part in set(combined.parts)}
+        parts = tuple(filter(None, (forms[part] for part in combined.parts)))
         kind = Mixture if isinstance(combined, Join) else Combined
-        return kind(model, tuple(forms[part] for part in combined.parts))
+        return kind(model, parts) if len(parts) == len(combined.parts) else None
     if model.projective and isinstance(model.states, Product) and model.fact(FACTORS):
         return Scaled(model)
-    raise InputError(f"cannot fit {model.title}: {KINDS}")
+    return None

@@ -1,18 +1,20 @@
-"""The estimate of a Gaussian model whose concentration matrices form a linear space."""
+"""What every fit of a Gaussian model reports."""
 
 import math
-from dataclasses import dataclass, field
+from abc import abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
+from algkron import limits
 from algkron.base import extras
+from algkron.base.aliases import Integer
 from algkron.errors import InputError
-from algkron.inference.fits.determinants import Space, maximise
-from algkron.inference.fits.result import Fit
+from algkron.exact import inputs
+from algkron.inference.fits.nesting import require_nested
+from algkron.inference.fits.result import Fit, fresh_generator
 from algkron.models.base import Model
-from algkron.models.concentration import Concentrations
 from algkron.observations.gaussian import Sample
 from algkron.tables.aliases import Frame
 
@@ -29,10 +31,16 @@ class GaussianFit(Fit):
 
     model: Model
     covariance: np.ndarray
-    concentration: np.ndarray
     _sample: Sample
-    _space: Space
-    status: Literal["numerical"] = field(default="numerical", init=False)
+
+    def __post_init__(self) -> None:
+        self.covariance.flags.writeable = False
+
+    @cached_property
+    def concentration(self) -> np.ndarray:
+        """The inverse of the fitted covariance matrix."""
+        outer = np.outer(self._sample.units, self._sample.units)
+        return np.linalg.inv(self.covariance / outer) / outer
 
     @property
     def fitted(self) -> np.ndarray:
@@ -73,12 +81,8 @@ class GaussianFit(Fit):
         return self._sample.cases
 
     @property
-    def free_parameters(self) -> int:
-        return self._space.dimension
-
-    @property
     def df(self) -> int:
-        return self.model.size - self.free_parameters
+        return math.comb(len(self.covariance) + 1, 2) - self.free_parameters
 
     @property
     def _singular(self) -> bool:
@@ -90,11 +94,15 @@ class GaussianFit(Fit):
             np.linalg.slogdet(matrix / np.outer(units, units))[1] + 2 * np.log(units).sum()
         )
 
+    @property
+    def _excess(self) -> float:
+        """tr SK less the number of variables."""
+        return float((self.observed * self.concentration).sum()) - len(self.covariance)
+
     @cached_property
     def log_likelihood(self) -> float:
-        """At the maximum, tr SK is the number of variables."""
         constant = len(self.covariance) * (1 + math.log(2 * math.pi))
-        return -self.cases / 2 * (constant + self._log_det(self.covariance))
+        return -self.cases / 2 * (constant + self._log_det(self.covariance) + self._excess)
 
     @cached_property
     def deviance(self) -> float:
@@ -102,7 +110,8 @@ class GaussianFit(Fit):
         cases = self.cases
         if self._singular:
             return math.inf
-        return cases * max(self._log_det(self.covariance) - self._log_det(self.observed), 0.0)
+        ratio = self._log_det(self.covariance) - self._log_det(self.observed)
+        return cases * max(ratio + self._excess, 0.0)
 
     @property
     def p_value(self) -> float | None:
@@ -110,10 +119,6 @@ class GaussianFit(Fit):
         if self._singular:
             raise InputError(f"there is no p-value: {_SINGULAR}")
         return super().p_value
-
-    @property
-    def summary(self) -> str:
-        return f"covariance matrix of {len(self.covariance):,} variables (numerical)"
 
     def _tests(self) -> str:
         return f"no G²: {_SINGULAR}" if self._singular else super()._tests()
@@ -131,23 +136,55 @@ class GaussianFit(Fit):
             and abs((larger.observed - self.observed) / outer).max() <= 1e-12
         ):
             raise InputError("the two fits are of different data")
-        # A space that holds a random matrix of another holds all of them.
-        inside = self._space.matrix(np.random.default_rng(0).uniform(1, 2, self.free_parameters))
-        if abs(larger._space.matrix(larger._space.nearest(inside)) - inside).max() > 1e-9:
-            raise InputError(f"{self.model.title} does not lie inside {larger.model.title}")
-        return self.df - larger.df
+        return self._degrees_within(larger)
 
+    def _degrees_within(self, larger: "GaussianFit") -> int | None:
+        require_nested(self._closure, larger._closure, [self.model.title, larger.model.title])
+        return None if larger._has_hidden_variables else self.df - larger.df
 
-def fit_gaussian(model: Model, stated: Concentrations, sample: Sample) -> GaussianFit:
-    """Fit by Newton's method, or explain that there is no estimate."""
-    space = Space.of(stated)
-    found = maximise(space, sample.covariance, sample.units, sample.rank < stated.order)
-    if found is None:
-        raise InputError(
-            f"the estimate does not exist (numerical, not proved): to within rounding, the "
-            f"covariance matrix has rank {sample.rank} of {stated.order}, and the likelihood of "
-            "this model is unbounded. It needs more cases or a smaller model"
-        )
-    concentration, covariance = ((matrix + matrix.T) / 2 for matrix in found)
-    concentration.flags.writeable = covariance.flags.writeable = False
-    return GaussianFit(model, covariance, concentration, sample, space)
+    @property
+    def _closure(self) -> Model:
+        """A model of the entries i ≤ j, with any parameters fixed that the fit has fixed."""
+        return self.model
+
+    @property
+    def _has_hidden_variables(self) -> bool:
+        return False
+
+    @property
+    def _root(self) -> np.ndarray:
+        units = self._sample.units
+        return np.linalg.cholesky(self.covariance / np.outer(units, units)) * units[:, None]
+
+    def sample(self, cases: Integer, seed: Integer | None = None) -> np.ndarray:
+        """Draw observations from the fitted distribution, with mean zero.
+
+        Parameters
+        ----------
+        cases : int
+            The number of observations.
+        seed : int, optional
+            Makes the draw repeat. By default each draw is new.
+
+        Returns
+        -------
+        ndarray
+            A row for each case, and a column for each of the model's variables.
+        """
+        count, order = inputs.integer(cases, "cases", 1), len(self.covariance)
+        limits.require("entries", count * order, "the values to draw")
+        return fresh_generator(seed).normal(size=(count, order)) @ self._root.T
+
+    @abstractmethod
+    def _refitted(self, sample: Sample, rng: np.random.Generator) -> "GaussianFit":
+        """Fit the same model to other data."""
+
+    def _refitted_deviance(self, rng: np.random.Generator) -> float:
+        """Draw the covariance matrix itself, by Bartlett's decomposition of the Wishart law."""
+        order, cases = len(self.covariance), self.cases
+        if self._singular or cases <= order:
+            raise InputError(f"there is no G² to test: {_SINGULAR}")
+        triangle = np.tril(rng.normal(size=(order, order)), -1)
+        triangle += np.diag(np.sqrt(rng.chisquare(float(cases) - 1 - np.arange(order))))
+        root = self._root @ triangle
+        return self._refitted(self._sample._replace(covariance=root @ root.T / cases), rng).deviance

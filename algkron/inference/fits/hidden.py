@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 import random
 from collections.abc import Hashable
@@ -16,11 +15,10 @@ from algkron import limits
 from algkron.base.aliases import Cell
 from algkron.base.typeset import counted
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
-from algkron.exact import inputs
-from algkron.inference.fits import ascent
+from algkron.inference.fits import ascent, uncertainty
 from algkron.inference.fits.forms import Form, Mixture, Tables
 from algkron.inference.fits.likelihood import Likelihood, log_probabilities
-from algkron.inference.fits.result import Fit, TableFit
+from algkron.inference.fits.result import Fit, TableFit, random_generator
 from algkron.models.base import Model
 from algkron.ranks.sampling import find_witness
 from algkron.tables.sparse import Table
@@ -179,9 +177,35 @@ class LocalFit(Parameters, TableFit):
         least = _INFORMED * max(1 / self.cases, 1e-9)
         with np.errstate(all="ignore"):
             for point in self._points:
-                if (likelihood.information(point) > least).sum() >= self.free_parameters:
+                eigenvalues = np.linalg.eigvalsh(likelihood.information(point))
+                if (eigenvalues > least).sum() >= self.free_parameters:
                     return ""
         return "the parameters are on the boundary, or at a singular point"
+
+    @cached_property
+    def standard_errors(self) -> dict[str, float] | None:
+        """A parameter that only sets the scale has none."""
+        form, values = self._form, np.exp(self._logs)
+        sums = np.array(form.sums(values)).reshape(-1, form.count)
+        if self.free_parameters < form.count - len(sums) - form.scales or self._irregularity:
+            return None
+        likelihood = Likelihood(form, self.table)
+        with np.errstate(all="ignore"):
+            information = likelihood.information(likelihood.point(self._logs)) * float(self.cases)
+        # What is flat, and changes none of those sums, rescales the map.
+        flat = np.linalg.eigh(information / self.cases + sums.T @ sums)[1].T[: form.scales]
+        errors = uncertainty.standard_errors(information, np.vstack([sums, flat]))
+        if errors is None:
+            return None
+        errors = np.where((abs(flat) > 1e-6).any(axis=0), np.nan, errors * values)
+        return {name: x for name, x in form.named(errors).items() if not math.isnan(x)}
+
+    def _cases(self, count: int, rng: np.random.Generator) -> np.ndarray | None:
+        return self._form.draw(np.exp(self._logs), count, rng)
+
+    def _refitted_deviance(self, rng: np.random.Generator) -> float:
+        table = self._drawn(self.cases, rng)
+        return fit_hidden(self._form, table, self.starts, int(rng.integers(2**63))).deviance
 
     @property
     def summary(self) -> str:
@@ -204,7 +228,7 @@ class LocalFit(Parameters, TableFit):
 
     def _degrees_below(self, larger: Fit) -> int | None:
         other = self._require_same_data(larger)
-        if isinstance(other, LocalFit):
+        if other.status.endswith("maximum"):
             return other._degrees_above(self)
         if other.free_parameters != self.model.ambient or other.model.size != self.model.size:
             raise InputError(
@@ -235,11 +259,10 @@ def fit_hidden(form: Form, table: Table, starts: int, seed: int | None) -> Local
     limits.require("work", form.count**3, "the operations for one Newton step")
     limits.require("entries", starts * form.count, "the parameters of all the starts")
     likelihood = Likelihood(form, table)
-    digest = hashlib.sha256(table.cells.astype("<i8").tobytes()).hexdigest()
-    bits = inputs.generator(seed, f"{model!r} {digest} {table.counts.tolist()}").getrandbits(64)
+    rng = random_generator(seed, model, table.cells, table.counts)
     tolerance = min(max(_LEFT / cases, 1e-15), 1e-10)
     with np.errstate(all="ignore"):
-        ends = _search(likelihood, starts, np.random.default_rng(bits), tolerance)
+        ends = _search(likelihood, starts, rng, tolerance)
         level = ends[0].value - 100 * tolerance * max(1, abs(ends[0].value) / 100)
         reached = [end for end in ends if end.converged and end.value >= level]
         if not reached:

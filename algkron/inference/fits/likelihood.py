@@ -70,6 +70,10 @@ class Likelihood:
         """Return the logarithms of the form's parameters."""
         return np.where(self._squared, 2 * np.log(np.maximum(abs(point), _TINY)), point)
 
+    def point(self, logs: np.ndarray) -> np.ndarray:
+        """Return the point with these logarithms."""
+        return np.where(self._squared, np.exp(logs / 2), logs)
+
     def value(self, point: np.ndarray) -> float:
         """Evaluate at a point, to which the methods below then refer."""
         self._point = point
@@ -90,14 +94,14 @@ class Likelihood:
         return (second + second.T) / 2 - np.diag(self._squared * first * slopes**2 / 2)
 
     def information(self, point: np.ndarray) -> np.ndarray:
-        """Return the eigenvalues of the observed information, in the parameters' logarithms.
+        """Return the observed information in one case, in the parameters' logarithms.
 
         In those, a parameter that the fit sends to zero or to infinity has none.
         """
         self.value(point)
         self.gradient()
         hessian = self._circuit.hessian()
-        return np.linalg.eigvalsh(-np.nan_to_num(hessian + hessian.T) / 2)
+        return np.asarray(-np.nan_to_num(hessian + hessian.T) / 2)
 
     def _expected(self) -> np.ndarray:
         """The E step: how often a case uses each entry of a simplex, given the data."""

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import partial
-from math import log, prod
+from functools import cached_property, partial
+from math import prod
 from typing import Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from algkron import limits
 from algkron.certificates.rules.facial_set import listed_extent
 from algkron.errors import ConvergenceError, InputError, TooLargeError
 from algkron.exact import integers, lattices
-from algkron.inference.fits import newton, scaling
+from algkron.inference.fits import coefficients, newton, scaling, uncertainty
 from algkron.inference.fits.result import Fit, TableFit
 from algkron.marginal.faces import FacialSet, facial_set, spanned_face
 from algkron.models.hierarchical import HIERARCHICAL
@@ -48,6 +48,60 @@ class Estimate(TableFit):
     def _at(self, states: np.ndarray) -> np.ndarray:
         return self._evaluate(states)
 
+    def _cases(self, count: int, rng: np.random.Generator) -> np.ndarray | None:
+        on_tree = self._evaluate
+        return on_tree.draw(count, rng) if isinstance(on_tree, scaling.OnTree) else None
+
+    def _refitted_deviance(self, rng: np.random.Generator) -> float:
+        return fit_toric(self.model, self._drawn(self.cases, rng)).deviance
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        """The name of each row of the matrix that has one, in the order in which they are shown."""
+        if whole := self.model.fact(HIERARCHICAL):
+            return coefficients.treatment_names(whole, self.table)
+        return dict(enumerate(self.model.own_names()))
+
+    @cached_property
+    def parameters(self) -> dict[str, float]:
+        """The coefficients of the logarithms of the fitted counts, in R's treatment coding.
+
+        One that the estimate leaves infinite or open is NaN. A model that was given by monomials
+        has its own parameters instead, at which its coordinates are the probabilities.
+        """
+        whole = self.model.fact(HIERARCHICAL)
+        if whole is not None and self.face.mle_exists:
+            values = coefficients.by_inversion(whole, self._evaluate, self.cases)
+        elif self.model.has_coefficients:
+            values = coefficients.coefficients(self.model, self._listed(), self.cases)
+        else:
+            values = coefficients.own_parameters(self.model, self._listed())
+        return {name: float(values[row]) for row, name in self._names.items()}
+
+    @cached_property
+    def standard_errors(self) -> dict[str, float] | None:
+        model = self.model
+        if not self.face.mle_exists:
+            return None
+        rows, information = (
+            coefficients.independent_rows(model),
+            coefficients.information(model, self.means),
+        )
+        if model.has_coefficients:
+            errors = uncertainty.standard_errors(information)
+        elif model.rank == model.parameter_count:  # The coordinates keep their sum.
+            errors = uncertainty.standard_errors(
+                information, (model.matrix @ self.means)[None].astype(float)
+            )
+            if errors is not None:
+                errors *= coefficients.own_parameters(model, self._listed())
+        else:
+            return None
+        if errors is None:
+            return None
+        by_row = dict(zip(rows.tolist(), errors.tolist()))
+        return {name: by_row[row] for row, name in self._names.items() if row in by_row}
+
     @property
     def free_parameters(self) -> int:
         return self.model.rank - 1
@@ -68,7 +122,10 @@ class Estimate(TableFit):
             f"{limits.magnitude(zeros)} cells are fitted as 0; "
             f"the usual count gives {limits.magnitude(usual)} df"
         )
-        return super()._details() + ([note] if zeros else [])
+        own = []
+        if not self.model.has_coefficients and self.model.parameter_count <= uncertainty.PRINTED:
+            own = uncertainty.lines(self.parameters, self.standard_errors)
+        return own + super()._details() + ([note] if zeros else [])
 
     def _degrees_below(self, larger: Fit) -> int | None:
         """Under the smaller model the data stay on its face, so both ranks are taken there."""
@@ -122,8 +179,7 @@ def _on_states(face: FacialSet, sweeps: int) -> tuple[scaling.Evaluate, float]:
     if sweeps and (whole := model.fact(HIERARCHICAL)) and len(whole.facets) <= _FEW:
         found = scaling.scaled_cells(whole, model.states.array()[alive], counts[alive], sweeps)
     if found is None:
-        logs = np.array([log(w.numerator) - log(w.denominator) for w in model.weights or [1]])
-        offsets = np.broadcast_to(logs, model.size)[alive]
+        offsets = model.log_weights[alive]
         found = newton.fit(matrix[:, alive], face.rank, counts[alive], offsets)
     means[alive] = found
     residual = float(abs(matrix @ (means - counts)).max())

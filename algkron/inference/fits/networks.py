@@ -13,6 +13,7 @@ from algkron import limits
 from algkron.certificates.rules.facial_set import listed_extent
 from algkron.errors import InputError, TooLargeError
 from algkron.exact.sparse import distinct_rows
+from algkron.inference.fits.drawing import ancestral
 from algkron.inference.fits.forms import Tables
 from algkron.inference.fits.loglinear import Estimate
 from algkron.inference.fits.result import Fit, TableFit
@@ -105,6 +106,24 @@ class NetworkFit(TableFit):
         """The model's parameters by name, as `model.evaluate` takes them."""
         entries = np.concatenate([table.ravel() for table in self.tables.values()])
         return Tables(self.model, self._stated).named(entries)  # type: ignore[return-value]
+
+    @property
+    def standard_errors(self) -> dict[str, float] | None:
+        """Each column of a table is a multinomial sample."""
+        if self.unobserved or not all(counts.all() for counts in self._counts):
+            return None
+        totals = [counts.sum(axis=0, keepdims=True) for counts in self._counts]
+        shares = [(counts / total).astype(float) for counts, total in zip(self._counts, totals)]
+        errors = (
+            np.sqrt(p * (1 - p) / total.astype(float)).ravel() for p, total in zip(shares, totals)
+        )
+        return Tables(self.model, self._stated).named(np.concatenate(list(errors)))
+
+    def _cases(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return ancestral(self._stated.network, self._counts, count, rng)
+
+    def _refitted_deviance(self, rng: np.random.Generator) -> float:
+        return fit_network(self.model, self._stated, self._drawn(self.cases, rng)).deviance
 
     @property
     def free_parameters(self) -> int:

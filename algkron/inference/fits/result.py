@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -12,16 +15,19 @@ from flint import arb
 
 from algkron import limits
 from algkron.base import extras
-from algkron.base.aliases import Cell
+from algkron.base.aliases import Cell, Integer
 from algkron.base.results import Result
-from algkron.errors import InputError, brief
+from algkron.errors import InputError, TooLargeError, brief
+from algkron.exact import inputs
 from algkron.exact.precision import rounded, working_precision
+from algkron.inference.fits.bootstrap import Bootstrap, deviances
 from algkron.models.base import Model
 from algkron.models.states import Product
 from algkron.observations.discrete import flat_counts
 from algkron.tables.aliases import Frame
 from algkron.tables.sparse import Table
 
+_LISTED = 2**14  # states up to which a sample is always drawn from a list of them
 _NORMAL = 10**7  # degrees of freedom from which the cube root of χ² is normal to eight digits
 
 
@@ -57,11 +63,70 @@ def spelled_p(p_value: float | None, reason: str) -> str:
     return "asymptotic p < 1e-300" if p_value < 1e-300 else f"asymptotic p = {p_value:.4g}"
 
 
+def random_generator(seed: Integer | None, model: Model, *data: np.ndarray) -> np.random.Generator:
+    """Return a generator whose default seed derives from a model and its data."""
+    listed = (
+        str(x.tolist()).encode() if x.dtype == object else x.astype("<f8").tobytes() for x in data
+    )
+    digest = hashlib.sha256(b"".join(listed)).hexdigest()
+    return np.random.default_rng(inputs.generator(seed, f"{model!r} {digest}").getrandbits(64))
+
+
+def fresh_generator(seed: Integer | None) -> np.random.Generator:
+    """Return a generator that repeats only if it has a seed."""
+    return np.random.default_rng(
+        None if seed is None else inputs.generator(seed, "").getrandbits(64)
+    )
+
+
 class Fit(Result):
     """A fitted model, compared with the saturated one.
 
     `aic` and `bic` charge for the dimension of the model, whatever the data.
     """
+
+    model: Model
+
+    @property
+    @abstractmethod
+    def parameters(self) -> Mapping[str, float | Fraction]:
+        """The fitted parameters, by name."""
+
+    @property
+    @abstractmethod
+    def standard_errors(self) -> dict[str, float] | None:
+        """Those of the parameters, from the observed information.
+
+        They are None unless the model is identifiable, and the estimate is inside it.
+        """
+
+    @abstractmethod
+    def _refitted_deviance(self, rng: np.random.Generator) -> float:
+        """Draw as many cases as the data have, fit the same model, and return G²."""
+
+    def bootstrap(self, samples: Integer = 200, seed: Integer | None = None) -> Bootstrap:
+        """Test the model by the parametric bootstrap, which needs no χ² law.
+
+        Each sample is drawn from this fit, has as many cases as the data, and is fitted anew.
+
+        Parameters
+        ----------
+        samples : int
+            The number of samples.
+        seed : int, optional
+            Seeds them. The default derives from the model and the data, so runs repeat.
+
+        Returns
+        -------
+        Bootstrap
+            The `p_value` of G², and an `interval` for the error of sampling.
+        """
+        count = inputs.integer(samples, "samples", 1)
+        observed = np.array([f"{self.cases} {self.deviance:.6g}"], dtype=object)
+        found = deviances(
+            self._refitted_deviance, count, random_generator(seed, self.model, observed)
+        )
+        return Bootstrap(self.deviance, found, self.reading)
 
     @property
     @abstractmethod
@@ -135,7 +200,6 @@ class Fit(Result):
 class TableFit(Fit):
     """A distribution on the states of `model`, fitted to the counts in `table`."""
 
-    model: Model
     table: Table
 
     @abstractmethod
@@ -259,6 +323,41 @@ class TableFit(Fit):
         counts = flat_counts(self.model, self.table)
         columns = {"observed": counts, "fitted": self.means, "residual": self.residuals}
         return pandas.DataFrame(columns, index=index)
+
+    def sample(self, cases: Integer, seed: Integer | None = None) -> Table:
+        """Draw a table from the fitted distribution.
+
+        Parameters
+        ----------
+        cases : int
+            The number of cases.
+        seed : int, optional
+            Makes the draw repeat. By default each draw is new.
+
+        Returns
+        -------
+        Table
+            A table with the data's variables and levels.
+        """
+        return self._drawn(inputs.integer(cases, "cases", 1), fresh_generator(seed))
+
+    def _drawn(self, cases: int, rng: np.random.Generator) -> Table:
+        """Draw a count for each state, or else one case after another."""
+        if cases >= 2**63:
+            raise TooLargeError("too large: a sample has at most 9·10^18 cases")
+        rows = None
+        if self.model.size > max(cases, _LISTED):
+            width = len(self.model.states.levels)
+            limits.require("entries", cases * width, "the values to draw")
+            rows, counts = self._cases(cases, rng), np.ones(cases, dtype=np.int64)
+        if rows is None:
+            counts = rng.multinomial(cases, self.means / self.means.sum())
+            rows, counts = self.model.states.at(np.flatnonzero(counts)), counts[counts > 0]
+        return replace(Table.of(self.table.levels, rows, counts), source="a sample from a fit")
+
+    def _cases(self, count: int, rng: np.random.Generator) -> np.ndarray | None:
+        """Draw states as rows, if there is a way that does not list them all."""
+        return None
 
     def _degrees_above(self, smaller: TableFit) -> int | None:
         """Answer for `_degrees_below` of a smaller fit that does not know this kind."""

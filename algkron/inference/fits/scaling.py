@@ -1,15 +1,17 @@
 """Fits of hierarchical models: the closed form, and iterative scaling."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
 from algkron import limits, progress
+from algkron.inference.fits.drawing import choose
 from algkron.marginal.faces import FacialSet
 from algkron.models.hierarchical import Hierarchical
 from algkron.models.junction import JunctionTree
+from algkron.models.states import Product
 from algkron.tables.sparse import Table
 
 Evaluate = Callable[[np.ndarray], np.ndarray]
@@ -32,17 +34,35 @@ def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom == 0, 1, bottom)
 
 
-def on_tree(
-    tree: JunctionTree, cliques: list[np.ndarray], separators: list[np.ndarray], states: np.ndarray
-) -> np.ndarray:
-    """Multiply the cliques' margins, and divide by the separators'."""
-    result = cliques[0][tree.locate(states, tree.cliques[0])]
-    for number in range(1, len(cliques)):
-        top = cliques[number][tree.locate(states, tree.cliques[number])]
-        result = result * _ratio(
-            top, separators[number][tree.locate(states, tree.separators[number])]
-        )
-    return result
+@dataclass(frozen=True, eq=False)
+class OnTree:
+    """A distribution, by its margins on the cliques and the separators of a junction tree."""
+
+    tree: JunctionTree
+    cliques: list[np.ndarray]
+    separators: list[np.ndarray]
+
+    def __call__(self, states: np.ndarray) -> np.ndarray:
+        """Multiply the cliques' margins, and divide by the separators'."""
+        tree = self.tree
+        result = self.cliques[0][tree.locate(states, tree.cliques[0])]
+        for number in range(1, len(self.cliques)):
+            top = self.cliques[number][tree.locate(states, tree.cliques[number])]
+            bottom = self.separators[number][tree.locate(states, tree.separators[number])]
+            result = result * _ratio(top, bottom)
+        return result
+
+    def draw(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Draw one clique after another, given its separator."""
+        tree, sizes = self.tree, self.tree.model.sizes
+        rows = np.zeros((count, len(sizes)), dtype=np.int64)
+        for number, (clique, separator) in enumerate(zip(tree.cliques, tree.separators)):
+            order = np.argsort(tree.project(number, separator), kind="stable")
+            cells = order.reshape(tree.size(separator), -1)
+            given = tree.locate(rows, separator)
+            chosen = cells[given, choose(self.cliques[number][cells].astype(float), given, rng)]
+            rows[:, clique] = Product(tuple(sizes[v] for v in clique)).at(chosen)
+        return rows
 
 
 def scaled(face: FacialSet, tree: JunctionTree, sweeps: int) -> tuple[Evaluate, float] | None:
@@ -109,7 +129,7 @@ def scaled(face: FacialSet, tree: JunctionTree, sweeps: int) -> tuple[Evaluate, 
         for clique, own in zip(cliques, targets)
         for c, t in own
     )
-    return partial(on_tree, tree, cliques, separators), float(max(errors) * table.total)
+    return OnTree(tree, cliques, separators), float(max(errors) * table.total)
 
 
 def scaled_cells(
@@ -154,4 +174,4 @@ def closed_form(tree: JunctionTree, table: Table) -> Evaluate:
         for number, (clique, faces) in enumerate(zip(tree.cliques, tree.faces))
     ]
     separators = [margin(tree, table, separator) for separator in tree.separators]
-    return partial(on_tree, tree, cliques, separators)
+    return OnTree(tree, cliques, separators)

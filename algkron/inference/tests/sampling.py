@@ -10,12 +10,12 @@ import numpy as np
 
 from algkron import limits
 from algkron.base.cores import cores
+from algkron.inference.proportions import wilson_interval
 from algkron.inference.tests.scores import Ordering
 
 T = TypeVar("T")
 
 DRAWS = 200_000
-_Z = 1.959964
 
 
 class Sample(NamedTuple):
@@ -47,16 +47,8 @@ class Sample(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, with a correction for continuity."""
-        n = self.effective
-
-        def lower(share: float) -> float:
-            if (share := share - 0.5 / n) <= 0:
-                return 0.0
-            spread = _Z * math.sqrt(share * (1 - share) / n + (_Z / (2 * n)) ** 2)
-            return (share + _Z**2 / (2 * n) - spread) / (1 + _Z**2 / n)
-
-        return lower(self.share), 1 - lower(1 - self.share)
+        """A 95% interval for the share."""
+        return wilson_interval(self.share, self.effective)
 
 
 def require_kept(count: int, cells: int, flexible: bool) -> int:

@@ -1,0 +1,1 @@
+"""Fits of any rational map, over real parameters within bounds."""
