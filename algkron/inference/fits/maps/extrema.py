@@ -34,7 +34,8 @@ from algkron.inference.fits.maps.likelihoods import Equations, LogLikelihood
 from algkron.inference.fits.maps.problem import Domain
 
 _PARAMETERS, _OUTPUTS, _STEPS = 4, 64, 2000  # of a map that is small
-_SOLUTIONS, _MINORS = 100, 300  # of one system
+_PRIME = 2**31 - 1
+_SOLUTIONS, _MINORS = 60, 300  # of one system
 _WORK, _TERMS = 10**6, 10**6  # microseconds for all Gröbner bases; products of terms
 _DIGITS = 40
 _ZERO = Fraction(1, 10**25)  # what is left of a zero at a solution with so many digits
@@ -130,10 +131,13 @@ class _Stationary:
         return minors(rest, order - pivots, field)
 
     def _real(self, equations: Sequence[Polynomial]) -> Iterator[Point]:
-        basis = groebner.basis([*self.inverting, *filter(None, equations)])
-        length = quotients.length(basis.leads, self.total)
-        if length is None or length > _SOLUTIONS:
-            raise TooLargeError("too many solutions")
+        system = [*self.inverting, *filter(None, equations)]
+        # Modulo a prime it is soon seen if there are too many.
+        for own in (list(filter(None, (rings.modulo(f, _PRIME) for f in system))), system):
+            basis = groebner.basis(own)
+            length = quotients.length(basis.leads, self.total)
+            if length is None or length > _SOLUTIONS:
+                raise TooLargeError("too many solutions")
         names = list(map(str, range(self.total)))
         for solution in points.solve(basis, names, _DIGITS).real:
             yield [Fraction(solution.coordinates[name][0]) for name in names[self.offset :]]

@@ -15,8 +15,9 @@ from algkron import progress
 from algkron.errors import ConvergenceError
 from algkron.inference.fits.maps.climbing import Box, Ends, Local, climb
 
-_STARTS, _AGREEING = 20, 3  # at the most; and those that settle a large problem if they agree
-_SMALL = 30  # variables up to which all starts are taken
+_STARTS = 20
+_SMALL = 30  # variables up to which Newton's method climbs from all of them
+_EM_STEPS, _CHOSEN = 30, 2  # for a larger problem, after which only the best starts go on
 _HELD = 2**21  # entries of the matrices of the starts that climb together
 _CONVERGED, _TIE = 1e-13, 1e-9
 
@@ -84,6 +85,27 @@ class Factored(NamedTuple):
     reached: int
 
 
+def _best_by_em(
+    correlation: np.ndarray, variances: np.ndarray, factors: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Run EM from each row of variances, and return the best. A step needs no large eigenproblem.
+
+    The factors are standardised after each step, as in parameter-expanded EM.
+    """
+    loadings = rng.normal(size=(*variances.shape, factors)) / np.sqrt(factors)
+    for _ in range(_EM_STEPS):
+        scaled = loadings / variances[:, :, None]
+        spread = np.linalg.inv(np.eye(factors) + loadings.mT @ scaled)  # of the factors, given x
+        regression = scaled @ spread
+        cross = correlation @ regression
+        misfits = (np.log(variances) + 1 / variances).sum(axis=1) - np.linalg.slogdet(spread)[1]
+        misfits -= np.einsum("pij,pij->p", cross, scaled)
+        root = np.linalg.cholesky(spread + regression.mT @ cross)
+        loadings = cross @ np.linalg.inv(root).mT
+        variances = np.maximum(1 - (loadings**2).sum(axis=2), 1e-6)
+    return variances[np.argsort(misfits)[:_CHOSEN]]
+
+
 def factor(
     correlation: np.ndarray, factors: int, starts: int | None, rng: np.random.Generator
 ) -> Factored:
@@ -92,22 +114,20 @@ def factor(
     box = Box(np.zeros(order), np.full(order, np.inf))
     shares = rng.uniform(0.05, 1, (starts or _STARTS, order))
     shares[0] = 1 - profile.factors / (2 * order)
-    for own in shares[_AGREEING::2]:  # Many maxima differ by which variable is itself a factor.
+    for own in shares[3::2]:  # Many maxima differ by which variable is itself a factor.
         own[rng.choice(order, rng.integers(profile.factors + 1), replace=False)] = 0.01
     points = shares / np.linalg.inv(correlation).diagonal()
+    if starts is None and order > _SMALL and factors:
+        points = np.vstack([points[0], _best_by_em(correlation, points[1:], profile.factors, rng)])
 
-    may_stop = starts is None and order > _SMALL
-    batch = max(1, min(_AGREEING if may_stop else len(points), _HELD // order**2))
-    ends = Ends(points[:0], np.zeros(0), np.zeros(0))
-    while (done := len(ends.points)) < len(points):
+    climbs, batch = [], _HELD // order**2 + 1
+    for done in range(0, len(points), batch):
         progress.report(f"start {done + 1} of {len(points)}")
-        more = climb(profile, points[done : done + batch], box, _CONVERGED, 200)
-        ends = Ends(*map(np.concatenate, zip(ends, more)))
-        is_best = (ends.values >= ends.values.max() - _TIE) & (ends.gains <= 100 * _CONVERGED)
-        if may_stop and is_best.sum() >= _AGREEING:
-            break
+        climbs.append(climb(profile, points[done : done + batch], box, _CONVERGED, 200))
+    ends = Ends(*map(np.concatenate, zip(*climbs)))
+    is_best = (ends.values >= ends.values.max() - _TIE) & (ends.gains <= 100 * _CONVERGED)
     if not is_best.any():
-        raise ConvergenceError(f"the highest of {done:,} starts did not converge; try another seed")
+        raise ConvergenceError("the highest of the starts did not converge; try another seed")
     # Of equal maxima, one inside is better than one on the boundary.
     best = max(np.flatnonzero(is_best), key=lambda k: ends.points[k].all())
     (point,), (value,), _ = climb(profile, ends.points[[best]], box, 1e-22, 4)
