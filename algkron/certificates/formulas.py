@@ -21,7 +21,11 @@ def check(model: Model, claim: Json, evidence: Chain) -> str:
     proved = claim_of(model, evidence)
     require(format.is_same(claim, proved), f"the equations prove {brief(proved)}")
     degrees = list(proved["degrees"].values())
-    return (
+    words = (
         f"identifying equations for {len(degrees)} of {counted(model.parameter_count, 'parameter')}"
-        f", with at most {counted(prod(degrees), 'solution')}"
+    )
+    return (
+        f"{words}, which leave those at most {counted(prod(degrees), 'value')}"
+        if degrees
+        else words
     )

@@ -10,13 +10,13 @@ from flint import fmpq_mat
 from algkron import limits
 from algkron.errors import CertificateError
 from algkron.exact import integers, lattices
-from algkron.exact.fields import WordField, random_field
+from algkron.exact.fields import WordField, off_the_poles, random_field
 from algkron.exact.functions import FunctionField
 from algkron.exact.inputs import integer_array
 from algkron.exact.sparse import primitive
 from algkron.ideals.rings import Polynomial
 from algkron.models.base import Model
-from algkron.models.cone import common_gradings, cone, exponents
+from algkron.models.cone import common_gradings, exponents, is_homogeneous
 
 _ATTEMPTS = 30  # at a point where the tangent space has its full dimension
 
@@ -31,6 +31,29 @@ def coefficient_matrix(polynomials: list[Polynomial]) -> tuple[np.ndarray, list[
     for row, table in zip(matrix, tables):
         row[[places[tuple(map(int, m))] for m in table]] = list(map(int, table.values()))
     return lattices.narrowed(matrix), monomials
+
+
+def require_expandable(model: Model) -> None:
+    """Refuse a map that is too large to multiply out."""
+    limits.require("symbolic", 10 * model.size * model.footprint, "the work of expanding")
+
+
+def is_cone(model: Model, dimension: int) -> bool:
+    """Tell whether a model of this dimension is projective, or has its own rays as tangents."""
+    if is_homogeneous(model) or dimension >= model.size:
+        return True
+    states, count = model.states.array(), model.parameter_count
+
+    def rank_at_a_point(field: WordField) -> int:
+        return field.rank(model.derivatives(field, field.random(rng, count), states, True))
+
+    rng, functions = random.Random(0), FunctionField(count)
+    if off_the_poles(rank_at_a_point, rng, 31) > dimension:
+        return False
+    return (
+        functions.rank(model.derivatives(functions, functions.unknowns(), states, True))
+        <= dimension
+    )
 
 
 class Slice(NamedTuple):
@@ -49,12 +72,14 @@ class Span:
     whose value is the last coordinate, 1.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, dimension: int) -> None:
         self.count = count = model.parameter_count
         self.functions = functions = FunctionField(count)
-        limits.require("symbolic", 10 * model.size * model.footprint, "the work of expanding")
+        require_expandable(model)
         values = list(model.values(functions, functions.unknowns()))
-        is_affine = cone(model).size > model.size
+        is_affine = not is_cone(model, dimension)
+        self.dimension = dimension + (model.projective or is_affine)
+        """That of the cone, given that of the model."""
         polynomials = functions.without_denominators(values + [functions.element(1, 1)] * is_affine)
         common = reduce(lambda f, g: f.gcd(g), polynomials)
         polynomials = [f / common for f in polynomials]

@@ -88,7 +88,7 @@ def _listed_codimension(model: Model, claim: Stated) -> tuple[int, int]:
 def formulas(model: Model, *, seed: int | None) -> Invariant:
     """Count the parameters that have an identifying equation."""
     found = identifiability(model, seed=seed).formulas
-    bounds, name = (len(found), model.parameter_count), "parameters with an identifying equation"
+    bounds, name = (len(found), model.parameter_count), "identifying equations:"
     if bounds[0] == bounds[1]:
         return _invariant(model, name, found, bounds, "proved", "")
     if found.missing:

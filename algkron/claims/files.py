@@ -13,7 +13,15 @@ from algkron.base import files
 from algkron.base.results import Result, YesOrNo
 from algkron.certificates.format import Json
 from algkron.claims.formats import former_meaning
-from algkron.claims.judging import KEYS, SECOND_MODELS, Outcome, Stated, judge, read_stated
+from algkron.claims.judging import (
+    KEYS,
+    SECOND_MODELS,
+    Outcome,
+    Stated,
+    judge,
+    names_models,
+    read_stated,
+)
 from algkron.claims.quantities import QUANTITIES, SPELLINGS
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.models.syntax import FORMAT, upgraded
@@ -64,6 +72,8 @@ class Verdict(YesOrNo):
         model = getattr(self.result, "model", None)
         title = model.title if model and len(self.model) > 200 else self.model
         stated = f"= {self.dimension}" if self.quantity == "dimension" else f"has {self._statement}"
+        if self.quantity in SECOND_MODELS:
+            stated = f"{self.quantity.replace('_', ' ')} {self.claimed}"
         return f"{self.status:9} {title} {stated}{reason}{source}"
 
 
@@ -152,7 +162,7 @@ def _read_claim(table: Any, where: str, version: int | None) -> list[Claimed]:
         raise InputError(f"{where}: {error}") from None
     text = table["model"].strip()
     claims = []
-    for key, stated in statements.items():
+    for key, stated in statements:
         remark, obstacle = "", refusal if key in KEYS else _no_such_quantity(key)
         try:
             if model is not None and not obstacle:
@@ -170,7 +180,7 @@ def _read_claim(table: Any, where: str, version: int | None) -> list[Claimed]:
     return claims
 
 
-def _statements(table: dict[str, Any]) -> dict[str, Stated]:
+def _statements(table: dict[str, Any]) -> list[tuple[str, Stated]]:
     """Return what a table states, under keys that are known and under those that are not."""
     stated = {}
     for key in (key for key in table if key in KEYS):
@@ -180,10 +190,11 @@ def _statements(table: dict[str, Any]) -> dict[str, Stated]:
             continue
         with suppress(InputError) if remark or key in _ONCE_FREE else nullcontext():
             stated[key] = read_stated(key, table[key])
-    if not stated:
+    listed = [(key, x) for key, own in table.items() if names_models(key, own) for x in own]
+    if not stated and not listed:
         raise InputError(f"the key 'dimension' is missing, and so are {', '.join(KEYS[1:])}")
     unknown = {key: x for key, x in table.items() if key not in stated and _is_no_remark(key, x)}
-    return stated | unknown
+    return [*stated.items(), *listed, *unknown.items()]
 
 
 def _is_no_remark(key: str, value: Any) -> bool:

@@ -24,7 +24,7 @@ SECOND_MODELS = {"contains": True, "does_not_contain": False}
 KEYS = (*SPELLINGS, *SECOND_MODELS, "equation", "defective")
 """What a claim can state: those, a quantity, a vanishing polynomial, or all defective secants."""
 
-_CALL = re.compile(r"\s*\w+\(.*\)\s*", re.DOTALL)
+_CALL = re.compile(r"\s*\w+\(")  # how the text of a model starts, and a remark does not
 _KINDS_OF_FACETS = ("marginal", "cycle", "other")
 
 
@@ -112,6 +112,12 @@ def _facets_by_kind(model: Model, stated: dict[str, int]) -> Finding:
     return Finding("proved" if holds else "refuted", result.summary, result)
 
 
+def names_models(key: str, value: object) -> bool:
+    """Tell whether a value is a list of second models, each of which is one claim."""
+    listed = value if key in SECOND_MODELS and isinstance(value, list) else []
+    return any(isinstance(x, str) and _CALL.match(x) for x in listed)
+
+
 def read_stated(quantity: str, value: object) -> Stated:
     """Check the form of what is claimed."""
     if quantity == "preimages" and value in (INFINITE, math.inf):
@@ -119,7 +125,7 @@ def read_stated(quantity: str, value: object) -> Stated:
     if quantity == "toric_form" and isinstance(value, bool):
         return int(value)
     if quantity in SECOND_MODELS:
-        if not isinstance(value, str) or not _CALL.fullmatch(value):
+        if not isinstance(value, str) or not _CALL.match(value):
             raise InputError(f"{quantity} takes the text of a model, got {brief(value)}")
         return value
     if quantity == "defective":

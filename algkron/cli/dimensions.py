@@ -69,9 +69,10 @@ def checker(file: str | None) -> None:
     with common.reporting_errors():
         module = elementary_checker if file is None else checker_for(certificates.load(file))
         if module is None:
+            is_dimension = certificates.load(file or "").get("kind") == "dimension"
             raise InputError(
-                f"no standalone checker reads {file}, so check it with `algkron verify`. For the "
-                "dimension of one model, `algkron dim --standalone` looks for another proof"
+                f"no standalone checker reads {file}, so check it with `algkron verify`"
+                + (". `algkron dim --standalone` looks for another proof" if is_dimension else "")
             )
         click.echo(as_one_file(module), nl=False)
 

@@ -20,12 +20,15 @@ def toric(model: Model, claim: Json, evidence: Symmetries, writer: Writer) -> No
     if not evidence.algebra:
         writer.say("That is the dimension of its linear span. So $X$ is linear, and hence toric.")
         return
-    symmetries = "symmetries that keep the hyperplane at infinity"
-    if n == bound.value or model.projective:
-        symmetries = "linear symmetries"
+    is_cone = n == bound.value or model.projective
+    if not is_cone:
+        writer.say(
+            "The affine changes of coordinates are the linear ones of $X$ that keep the hyperplane "
+            "at infinity. Only those count as symmetries below."
+        )
     writer.say(
-        f"A matrix $g$ is in the Lie algebra of the {symmetries} of $X$ just if $gx$ is tangent "
-        "to $X$ at each of its points $x$. An exact rank shows this for the certificate's "
+        "A matrix $g$ is in the Lie algebra of the linear symmetries of $X$ just if $gx$ is "
+        "tangent to $X$ at each of its points $x$. An exact rank shows this for the certificate's "
         f"{counted(algebra, 'independent element')}. Modulo a prime, the conditions at finitely "
         "many points leave no more, so these span the algebra."
     )
@@ -40,7 +43,10 @@ def toric(model: Model, claim: Json, evidence: Symmetries, writer: Writer) -> No
             "make it diagonal, $X$ is the closure of the image of a monomial map."
         )
     else:
-        writer.say(f"A toric cone of dimension {n} has a torus of dimension {n}, so $X$ is none.")
+        writer.say(
+            f"A toric form would give a torus of symmetries of dimension {n}. So no "
+            f"{'linear' if is_cone else 'affine'} change of coordinates makes $M$ toric."
+        )
 
 
 def singular(model: Model, claim: Json, evidence: Recomputed, writer: Writer) -> None:

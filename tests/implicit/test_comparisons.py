@@ -125,6 +125,8 @@ def test_the_singular_locus_is_the_ideal_of_all_minors(formulas):
         ("grassmannian(2, 5)", (7, 25, 5)),
         ("bayesian_network([(0, 2), (1, 2)])", (7, 39, 7)),
         ("hmm(3)", (6, 5, 3)),
+        # An affine cone whose formulas do not show it.
+        ("parametrization(['a + 1', '(a + 1)*t', '(a + 1)*t^2'])", (2, 4, 2)),
         # GL(4)³ acts, with two scalings in common.
         ("mixture(independence([4, 4, 4]), 4)", (40, 46, 10)),
     ],
@@ -195,8 +197,10 @@ def test_claims_of_containment_and_remarks_under_the_same_keys(tmp_path):
         "contains = 'sem(3, [(0, 2)])'",
         "degree = 2\ncontains = 'a smaller model'\nformulas = 'on page 3'\ntoric_form = [1]",
         "degree = 2\ncontains = 3\nformulas = 2.5",
+        "contains = ['sem(3, [(0, 1)])', 'sem(3, [(0, 2)])', 'sem(3, [(0, 2)]']",
     ]
     claims = "".join(f"[[claim]]\nmodel = '{CHAIN}'\n{line}\n" for line in lines)
     (tmp_path / "c").write_text(f"format = 3\n{claims}")
     statuses = [verdict.status for verdict in ak.check_claims(tmp_path / "c")]
-    assert statuses == [*["proved"] * 3, "refuted", "proved", "proved", "undecided", "undecided"]
+    assert statuses[:8] == [*["proved"] * 3, "refuted", "proved", "proved", *["undecided"] * 2]
+    assert statuses[8:] == ["proved", "refuted", "undecided"]

@@ -35,7 +35,6 @@ from algkron.exact.functions import Quotient
 from algkron.exact.modular import matmul
 from algkron.exact.sparse import primitive
 from algkron.models.base import Model
-from algkron.models.cone import is_homogeneous
 
 _PYTHON = 200  # The symmetries are many dense matrices of Python integers.
 _SPARE = 4  # conditions beyond the unknowns of a weight
@@ -181,11 +180,6 @@ def as_matrix(element: Element, size: int) -> np.ndarray:
     return lattices.narrowed(matrix)
 
 
-def cone_dimension(model: Model, dimension: int) -> int:
-    """Return the dimension of the cone, given that of the model."""
-    return dimension + (model.projective or not is_homogeneous(model))
-
-
 class Symmetries(Record):
     """An upper bound on the model's `dimension`, and a basis of the `algebra`.
 
@@ -199,7 +193,8 @@ class Symmetries(Record):
 
     def sizes(self, model: Model) -> Sizes:
         """Check the evidence, and return the three dimensions."""
-        span, n = Span(model), cone_dimension(model, self.dimension.bound(model))
+        span = Span(model, self.dimension.bound(model))
+        n = span.dimension
         if n >= span.size:
             span.slice(n)
             return of_a_linear_space(span)

@@ -17,7 +17,7 @@ from algkron.certificates.evidence import certificate
 from algkron.certificates.format import Json
 from algkron.certificates.rules import symmetries
 from algkron.certificates.rules.symmetries import Conditions, Sizes, Symmetries
-from algkron.certificates.spans import Span
+from algkron.certificates.spans import Span, require_expandable
 from algkron.errors import CertificateError
 from algkron.exact import inputs, integers, lattices
 from algkron.exact.inputs import integer_array
@@ -91,13 +91,15 @@ class ToricForm(YesOrNo):
         if self.rows is None or len(self.rows) > _PRINTED:
             return []
         names = self.source.coordinate_names()
-        lines = []
+        lines, letter = [], "y"
+        while any(name.startswith(letter) for name in names):
+            letter += "y"
         for i, row in enumerate(self.rows):
             scale = lcm(*(x.denominator for x in row))
             monomials = [*((j,) for j in range(len(names))), ()]
             form: Form = {m: int(x * scale) for m, x in zip(monomials, row) if x}
             written = text.polynomial(rings.to_terms(rings.from_form(form, len(names))), names)
-            lines.append(f"y{i} = {written}" if scale == 1 else f"y{i} = ({written})/{scale}")
+            lines.append(f"{letter}{i} = " + (written if scale == 1 else f"({written})/{scale}"))
         return lines
 
     def _subject(self) -> str:
@@ -172,9 +174,10 @@ def toric_form(model: ModelLike, *, seed: int | None = None) -> ToricForm:
     """
     model = as_model(model)
     rng = inputs.generator(seed, repr(model))
-    span = Span(model)
+    require_expandable(model)
     lower, upper = Search(rng).bounds(model)
-    n = symmetries.cone_dimension(model, lower.value)
+    span = Span(model, lower.value)
+    n = span.dimension
     if n == span.size:
         evidence, centralizer = Symmetries(upper.evidence, [], []), None
         sizes = symmetries.of_a_linear_space(span)
