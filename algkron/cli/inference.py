@@ -1,5 +1,6 @@
 """The commands `fit` and `test`."""
 
+import math
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -10,13 +11,16 @@ from algkron.base import typeset
 from algkron.cli import common
 from algkron.cli.marginal import about_data, model_and_table
 from algkron.cli.tables import read_file, table_options
+from algkron.counts.degrees import has_covariance_states
 from algkron.errors import InputError
+from algkron.inference.fits import uncertainty
 from algkron.inference.tests.scores import KINDS
 from algkron.models.base import Model
 from algkron.models.text import parse_model
 from algkron.observations.discrete import flat_counts, observe, options_of
 from algkron.tables.sparse import Table
 
+_BOOTSTRAP = ("p_value", "interval", "samples", "failed")
 _FIELDS = ("status", "deviance", "pearson", "df", "p_value", "log_likelihood", "aic", "bic")
 
 
@@ -35,18 +39,38 @@ def _read(
     if spec is not None:
         return model_and_table(file, spec, options)
     model = parse_model(text or "")
+    if has_covariance_states(model):
+        raise InputError(
+            "this command takes a table of counts; fit a Gaussian model by algkron.mle"
+        )
     return model, observe(model, read_file(file, options_of(model), **options)[0])
+
+
+def _read_bound(text: str) -> tuple[str, list[str | None]]:
+    name, _, ends = text.partition("=")
+    if not ends:
+        raise InputError(f"write a bound like --bound t=0..1, t=0.. or t=1/2, got {text!r}")
+    low, high = ends.split("..", 1) if ".." in ends else (ends, ends)
+    return name.strip(), [low.strip() or None, high.strip() or None]
 
 
 @common.command("fit")
 @_model_options
 @click.option("--out", metavar="FILE", help="Write the counts, fits and residuals as CSV.")
+@click.option("--bound", multiple=True, metavar="NAME=LOW..HIGH", help="Bound a parameter.")
+@click.option("--starts", type=int, help="How many random starts to climb from.")
+@click.option("--parameters", is_flag=True, help="List all parameters, with standard errors.")
+@click.option("--bootstrap", type=int, metavar="N", help="Test the fit with N samples from it.")
 @common.seed_option
 def fit(
     file: str,
     spec: str | None,
     text: str | None,
     out: str | None,
+    bound: tuple[str, ...],
+    starts: int | None,
+    parameters: bool,
+    bootstrap: int | None,
     seed: int | None,
     as_json: bool,
     **options: Any,
@@ -55,9 +79,28 @@ def fit(
     if out is not None:
         common.require_text_file(out)
     model, table = _read(file, spec, text, options)
-    result: Any = inference.mle(model, table, seed=seed)
-    fields = {name: getattr(result, name) for name in _FIELDS}
-    common.show({"model": model, **fields, **about_data(table)} if as_json else result, as_json)
+    bounds = dict(map(_read_bound, bound))
+    result: Any = inference.mle(model, table, bounds=bounds or None, starts=starts, seed=seed)
+    tested = None if bootstrap is None else result.bootstrap(bootstrap, seed)
+    if as_json:
+        fields = {name: getattr(result, name) for name in _FIELDS}
+        if parameters:
+            values = {name: float(x) for name, x in result.parameters.items()}
+            fields["parameters"] = {
+                name: None if math.isnan(x) else x for name, x in values.items()
+            }
+            fields["standard_errors"] = result.standard_errors
+        if tested is not None:
+            fields["bootstrap"] = {name: getattr(tested, name) for name in _BOOTSTRAP}
+        common.show({"model": model, **fields, **about_data(table)}, as_json)
+    else:
+        common.show(result, as_json)
+        if tested is not None:
+            common.echo("\n  ".join([tested.summary, *tested._details()]))
+        if parameters:
+            common.echo(
+                "\n".join(uncertainty.lines(result.parameters, result.standard_errors, math.inf))
+            )
     if out is not None:
         labels = list(result.table.levels.values())
         columns = flat_counts(model, result.table).tolist(), result.means.tolist(), result.residuals

@@ -32,11 +32,14 @@ def standard_errors(information: np.ndarray, held: np.ndarray | None = None) -> 
     return None if found is None else np.sqrt(found.diagonal())
 
 
-def lines(parameters: Mapping[str, float], errors: Mapping[str, float] | None) -> list[str]:
+def lines(
+    parameters: Mapping[str, float], errors: Mapping[str, float] | None, most: float = PRINTED
+) -> list[str]:
     """Write each parameter with its standard error, unless there are many."""
-    if len(parameters) > PRINTED:
+    if len(parameters) > most:
         return []
     return [
-        f"{name} = {value:.6g}" + (f" ± {errors[name]:.3g}" if errors and name in errors else "")
+        f"{name} = {float(value):.6g}"
+        + (f" ± {errors[name]:.3g}" if errors and name in errors else "")
         for name, value in parameters.items()
     ]
