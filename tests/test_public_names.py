@@ -102,6 +102,7 @@ TWO = "independence([2, 2])"
 NO_THREE_WAY = "interaction([2, 2, 2], 2)"
 CORNERS = [0, 1, 2, 1, 4, 1, 3, 0]
 PARITY = ["000", "011", "101", "110"]
+LINE, NODE = "parametrization(['t', '1 - t'])", "sem(1, [])"
 ANY = object()
 
 # A job, and its value, its status and the model that it prints.
@@ -141,6 +142,9 @@ ANSWERS = {
     "face bounds": (lambda: marginal.face_bounds(NO_THREE_WAY, CORNERS), False, "bounds", None),
     "estimate": (lambda: ak.mle(TWO, [1, 0, 0, 1]), (Fraction(1, 4),) * 4, "exact", TWO),
     "scaled estimate": (lambda: ak.mle(NO_THREE_WAY, CORNERS), ANY, "numerical", NO_THREE_WAY),
+    "map fit": (lambda: ak.mle(LINE, [1, 3]), (0.25, 0.75), "global maximum", LINE),
+    "regression": (lambda: ak.mle(NODE, covariance=[[4]]), 4, "global maximum", NODE),
+    "bootstrap": (lambda: ak.mle(TWO, [1, 1, 1, 1]).bootstrap(5), 1, "estimated", None),
     "bounds on a cell": (lambda: ak.cell_bounds(TWO, [3, 1, 1, 3], (0, 0)), (0, 4), "proved", TWO),
     "test": (lambda: ak.exact_test(TWO, [3, 1, 1, 3]), Fraction(17, 35), "exact", None),
     "fibre": (lambda: ak.fiber(TWO, [3, 1, 1, 3]), 5, "proved", None),

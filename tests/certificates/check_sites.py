@@ -39,6 +39,7 @@ COMPARISONS = (
     "containment.py",
     "exclusions.py",
     "formulas.py",
+    "generic.py",
     "identification.py",
     "inclusions.py",
     "kruskal.py",

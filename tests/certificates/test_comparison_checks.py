@@ -283,6 +283,12 @@ JOIN = f"join({projective('1', 't^2', 't^4', 't')}, {projective('0', '0', '0', '
 
 # These guard the form of the evidence, or a hypothesis with no known counterexample.
 FORM = {
+    Check("generic.py", "the model has no constants"): lambda: certificate(
+        "dimension",
+        TWO,
+        {"lower": 0, "upper": 1},
+        {"lower": TRIVIAL, "upper": {"by": "constants", "graph": COUNT}},
+    ),
     Check("mixtures.py", "this rule needs a mixture, with one model for all summands"): lambda: (
         contact(CUBE, 2) | {"model": JOIN}
     ),
