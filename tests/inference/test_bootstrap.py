@@ -1,6 +1,7 @@
 """Samples from a fit, and the parametric bootstrap."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -30,7 +31,7 @@ def test_cases_drawn_one_by_one_follow_the_fit(model):
 
 
 def test_a_sample_is_a_table_with_the_same_labels():
-    table = ak.table({("a", "x"): 3, ("b", "y"): 5, ("a", "y"): 2})
+    table = ak.table(pd.DataFrame({"u": list("aabbb"), "v": list("xyxyy")}))
     fit = ak.mle(ak.independence([2, 2]), table)
     drawn = fit.sample(10**12, seed=1)
     assert (drawn.levels, drawn.total) == (table.levels, 10**12)

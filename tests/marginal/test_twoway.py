@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from flint import fmpz_poly
 from hypothesis import assume, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -29,9 +30,8 @@ def test_published_counts():
 
 
 def test_a_count_past_machine_words():
-    counts = np.full((2, 40), 25)
-    graph = paths.build(ak.independence([2, 40]), counts.ravel(), 10**9)
-    assert twoway.count([1000, 1000], [50] * 40) == graph.size > 2**200
+    """The first row is any 40 numbers up to 50 with the sum 1000."""
+    assert twoway.count([1000, 1000], [50] * 40) == (fmpz_poly([1] * 51) ** 40)[1000] > 2**200
 
 
 def test_conditional_independence_multiplies_the_slices():
