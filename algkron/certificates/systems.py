@@ -137,8 +137,8 @@ def covariance_cells(model: Model) -> tuple[int, list[int]]:
     order = isqrt(2 * model.size)
     if order * (order + 1) != 2 * model.size:
         raise InputError(
-            f"a Gaussian model gives a square matrix, or its entries i ≤ j row by row; "
-            f"{model.size} coordinates are neither"
+            "a Gaussian model lists the entries i ≤ j row by row, or is a from_function that "
+            f"returns a square matrix; a list of {model.size} coordinates is neither"
         )
     return order, list(range(model.size))
 

@@ -112,9 +112,13 @@ class _Reader:
                 raise InputError(f"the hybrid {tag} has {own}, and needs two{self._where(tag)}")
             if number not in has_children:  # As in cow#H1, the hybrid is itself a leaf.
                 labels = (node.label for node in self.top if self._node(node) == number)
-                name = max(labels, key=len).removesuffix(tag)
-                if not name:
+                names = sorted({label.removesuffix(tag) for label in labels} - {""})
+                if not names:
                     raise InputError(f"nothing descends from the hybrid {tag}{self._where(tag)}")
+                name, *others = names
+                if others:
+                    both = f"{brief(name)} and {brief(others[0])}"
+                    raise InputError(f"the hybrid {tag} is both {both}{self._where(name + tag)}")
                 self.leaves[self._number((tag, name))] = name
                 self.arcs.append((number, self._number((tag, name))))
 

@@ -123,5 +123,7 @@ def read_alignment(text: str, options: Options) -> tuple[Table, list[str]]:
         raise InputError("every site has a gap or an ambiguous base")
     table = Table.of({name: list(alphabet) for name in names}, sites, np.ones(len(sites), np.int64))
     dropped = levels.shape[1] - len(sites)
-    source = "the sites of an alignment" + (f", less {dropped:,} with gaps" if dropped else "")
+    source = "the sites of an alignment" + (
+        f", less {dropped:,} with a gap or an ambiguous base" if dropped else ""
+    )
     return replace(table, source=source), everyone

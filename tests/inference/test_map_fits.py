@@ -306,3 +306,71 @@ def test_glm_and_factanal_agree(count):
 def test_optim_agrees():
     for is_interior, gain, _ in random_fits.compare_maps(range(60)):
         assert abs(gain) < 1e-6 if is_interior else gain is None or gain > -1e-9
+
+
+def test_bounds_on_a_map_that_rescales_hold_where_its_sum_is_one():
+    def bounded(**bounds):
+        return ak.mle(ak.binomial(2), [30, 50, 20], bounds=bounds)
+
+    free = bounded(p=(0, 1), q=(0, 1))
+    assert free.parameters == pytest.approx({"q": 0.55, "p": 0.45})
+    assert free.standard_errors == pytest.approx(dict.fromkeys("qp", math.sqrt(0.55 * 0.45 / 200)))
+    held = bounded(p=(0, 0.3))
+    assert (held.parameters["q"], held.at_bounds) == (pytest.approx(0.7), ("p",))
+    assert bounded(p=(0, 1), q=(0.7, 1)).at_bounds == ("q",)
+    fixed = bounded(p=(0.5, 0.5))
+    assert (fixed.df, fixed.parameters) == (2, {"q": 0.5, "p": 0.5})
+    with pytest.raises(ak.InputError, match="where the sum is 1"):
+        bounded(p=(1, 1))
+    with pytest.raises(ak.InputError, match="one parameter less"):
+        fit(["a^2", "b^2"], [1, 2], bounds={"a": (0, 1)})
+
+    groups, counts = ["a^2 + 2*a*o", "b^2 + 2*b*o", "2*a*b", "o^2"], [186, 38, 13, 284]
+    plain, within = (fit(groups, counts, bounds=b) for b in (None, dict.fromkeys("abo", (0, 1))))
+    assert within.parameters == pytest.approx(plain.parameters)
+    assert within.standard_errors == pytest.approx(plain.standard_errors)
+
+
+def test_a_slight_gap_in_the_mean_is_no_tie_among_many_cases():
+    found = fit(["1", "t^2*(t-3)^2", "t^2*(t-3)^2*(1+t^2)"], [10**11, 1, 9])
+    assert found.parameters["t"] == pytest.approx(3, abs=1e-4)
+    formulas = ["1+t", "1-t", "10*t^2"]
+    assert fit(formulas, [10**11, 10**11 + 40, 10**11]).parameters["t"] < 0
+    assert fit(formulas, [10**17, 10**17 + 40, 10**17]).status == "local maximum"
+
+
+def test_two_factors_can_be_perfectly_correlated():
+    model = ak.sem(6, [(4, 0), (4, 1), (5, 2), (5, 3)], [(4, 5)], hidden=[4, 5])
+    matrix = np.kron([[0.5, 0.52], [0.52, 0.5]], np.ones((2, 2))) + np.eye(4) / 2
+    found = ak.mle(model, covariance=matrix, cases=100)
+    one_factor = ak.mle(ak.factor_analysis(4, 1), covariance=matrix, cases=100)
+    assert found.log_likelihood == pytest.approx(one_factor.log_likelihood, abs=1e-6)
+    assert (found.parameters["w_4_5"], found.p_value) == (pytest.approx(1), None)
+
+
+@pytest.mark.parametrize("strength", [0.02, 0.003])
+def test_a_weak_instrument(strength):
+    matrix = [[1, strength, 0.3], [strength, 1, 0.5], [0.3, 0.5, 1]]
+    found = ak.mle(ak.sem(3, [(0, 1), (1, 2)], [(1, 2)]), covariance=matrix, cases=100)
+    assert found.parameters["l_1_2"] == pytest.approx(0.3 / strength)
+
+
+def test_no_error_where_the_jacobian_vanishes_and_no_maximum_at_a_pole():
+    assert fit(["1+t^3", "1-t^3", "2"], [50, 50, 90]).standard_errors is None
+    with pytest.raises(ak.InputError, match="pole"):
+        fit(["1/t^2", "1/(1-t)^2", "1/(t-2)^2"], [0, 0, 50])
+
+
+def test_a_comparison_heeds_the_bounds():
+    point, apart, around = (
+        fit(["t", "1-t", "t^2"], [3, 4, 5], bounds={"t": own})
+        for own in [(0.1, 0.1), (0.5, 0.9), (0, 1)]
+    )
+    assert ak.compare(point, around).df == 1
+    with pytest.raises(ak.InputError, match="within the bounds"):
+        ak.compare(point, apart)
+
+
+def test_a_hybrid_has_one_name():
+    with pytest.raises(ak.InputError, match="both 'a' and 'b'"):
+        ak.group_based("((a#1,b#1),c,d);", "JC")

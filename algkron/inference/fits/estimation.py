@@ -8,12 +8,12 @@ from algkron.certificates import systems
 from algkron.counts.degrees import has_covariance_states, is_gaussian
 from algkron.errors import InputError
 from algkron.exact import inputs
+from algkron.inference.fits.bounds import Bounds, Interval, read_bounds
 from algkron.inference.fits.concentrations import fit_concentrations
 from algkron.inference.fits.forms import form_of
 from algkron.inference.fits.gaussian import GaussianFit
 from algkron.inference.fits.hidden import LocalFit, fit_hidden
 from algkron.inference.fits.loglinear import Estimate, fit_toric
-from algkron.inference.fits.maps.bounds import Bounds, Interval, read_bounds
 from algkron.inference.fits.maps.covariances import fit_covariance
 from algkron.inference.fits.maps.discrete import MapFit, fit_map
 from algkron.inference.fits.networks import NetworkFit, fit_network

@@ -12,6 +12,7 @@ from algkron.base import extras
 from algkron.base.aliases import Integer
 from algkron.errors import InputError
 from algkron.exact import inputs
+from algkron.inference.fits.bounds import Interval, require_within
 from algkron.inference.fits.nesting import require_nested
 from algkron.inference.fits.result import Fit, fresh_generator
 from algkron.models.base import Model
@@ -140,7 +141,14 @@ class GaussianFit(Fit):
 
     def _degrees_within(self, larger: "GaussianFit") -> int | None:
         require_nested(self._closure, larger._closure, [self.model.title, larger.model.title])
+        own = self._intervals if self.model == larger.model else None
+        require_within(own, larger._intervals)
         return None if larger._has_hidden_variables else self.df - larger.df
+
+    @property
+    def _intervals(self) -> list[Interval]:
+        """The bounds that the user set, if any."""
+        return []
 
     @property
     def _closure(self) -> Model:

@@ -16,9 +16,9 @@ from algkron.base.typeset import listing
 from algkron.certificates import systems
 from algkron.errors import InputError
 from algkron.inference.fits import uncertainty
+from algkron.inference.fits.bounds import Interval
 from algkron.inference.fits.gaussian import GaussianFit
 from algkron.inference.fits.maps import diagrams, factors, fitted, search
-from algkron.inference.fits.maps.bounds import Interval
 from algkron.inference.fits.maps.likelihoods import Normal, symmetric
 from algkron.inference.fits.maps.problem import Domain, Objective
 from algkron.inference.fits.maps.search import Maximum
@@ -74,7 +74,7 @@ class Covariances:
         self.variances = list(range(self.order)) if self.factors is not None else []
         if self.diagram is not None:
             self.variances = diagrams.variances(self.diagram)
-        self.intervals = list(intervals)
+        self.given, self.intervals = intervals, list(intervals)
         for i in self.variances:
             low, high = intervals[i]
             if high is not None and high < 0:
@@ -149,10 +149,12 @@ class Covariances:
     def _by_search(
         self, sample: Sample, rng: np.random.Generator, also: np.ndarray | None
     ) -> _Found:
-        diagram, domain, inner = self.diagram, self.domain, None
+        diagram, domain = self.diagram, self.domain
+        inner, is_hidden = np.zeros(0), np.zeros(0, dtype=bool)
         if diagram is not None and (linked := diagrams.linked(diagram)):
             inner = diagrams.node_units(diagram, sample.units)[linked]
-        likelihood = Normal(sample, inner)
+            is_hidden = ~np.isin(linked, diagram.observed)
+        likelihood = Normal(sample, inner, is_hidden)
         draw = partial(self._draw, sample) if self.variances else None
         if also is None or not domain.free:
             found = search.maximise(domain, likelihood, self.starts, rng, draw)
@@ -261,6 +263,10 @@ class CovarianceFit(GaussianFit):
             if self._family.is_plain and self.model.size == len(self._family.cells)
             else self._family.domain.image()
         )
+
+    @property
+    def _intervals(self) -> list[Interval]:
+        return self._family.given
 
     @property
     def _has_hidden_variables(self) -> bool:

@@ -12,8 +12,8 @@ from algkron.certificates import systems
 from algkron.certificates.rescaling import rescales
 from algkron.errors import ConvergenceError, InputError
 from algkron.inference.fits import uncertainty
-from algkron.inference.fits.maps import extrema, fitted, search
-from algkron.inference.fits.maps.bounds import Interval
+from algkron.inference.fits.bounds import Interval, require_within
+from algkron.inference.fits.maps import extrema, fitted, search, slices
 from algkron.inference.fits.maps.likelihoods import Multinomial
 from algkron.inference.fits.maps.problem import Domain, Objective
 from algkron.inference.fits.nesting import require_nested
@@ -34,13 +34,22 @@ class Distributions:
     """A model's coordinates over their sum, on the `support`: the cells that are not always zero.
 
     In a mixture or a join, each summand must be nonnegative too. If the parameters can rescale the
-    map with no bound in the way, the weights that do so are the `scaling`.
+    map, the weights that do so are the `scaling`. If a bound is in the way of that, the parameters
+    are kept to a `slice` instead.
     """
 
     def __init__(self, model: Model, intervals: list[Interval]) -> None:
         self.model, self.intervals = model, intervals
         self.program, names = written_out(model).program, model.parameter_names()
-        self.scaling = self._scaling()
+        self.scaling, self.slice = self._scaling(), None
+        if self.scaling is not None:
+            moved = [own for own, power in zip(intervals, self.scaling[0]) if power]
+            if not all(set(own) <= {0, None} for own in moved):
+                self.scaling = None
+                if not all(own.is_point for own in moved):
+                    self.slice = slices.slice_of(self.program, intervals, names)
+                    intervals = list(intervals)
+                    intervals[self.slice.solved] = Interval(Fraction(0), Fraction(0))  # unread
         whole = Domain(names, intervals, self._write, model.size)
         listed = Written(ExplicitMap(whole.program, tuple(names[i] for i in whole.free), False))
         try:
@@ -59,6 +68,7 @@ class Distributions:
         return Domain(self.model.parameter_names(), intervals, write, len(self.support))
 
     def _write(self, builder: Builder, point: list[int]) -> list[int]:
+        point, walls = (point, []) if self.slice is None else self.slice.write(builder, point)
         values = outputs(self.program, builder, point)
         total = reduce(builder.add, values)
         if is_sum(self.model):
@@ -66,13 +76,11 @@ class Distributions:
             values += [x for part in parts for x in part.coordinates[:-1]]
         if builder.values.get(total) == 0:
             raise InputError("the map is nowhere a distribution: its coordinates sum to zero")
-        return [builder.divide(x, total) for x in values]
+        return [builder.divide(x, total) for x in values] + walls
 
     def _scaling(self) -> tuple[np.ndarray, int] | None:
         powers, degree = weights.scaling(self.program) or ([], 0)
-        moved = (own for own, power in zip(self.intervals, powers) if power)
-        is_free = degree and all(set(own) <= {0, None} for own in moved)
-        return (np.array(powers), degree) if is_free else None
+        return (np.array(powers), degree) if degree else None
 
     def chart(self) -> Domain:
         """Return the domain with one parameter set to 1, if rescaling loses nothing else by that.
@@ -105,6 +113,14 @@ class Distributions:
             whole *= (-1.0) ** powers
         return whole[free], raw.jacobians(whole[None]).sum(axis=2)[:, free]
 
+    def solved(self, point: np.ndarray) -> dict[str, tuple[float, np.ndarray]]:
+        """Return the parameter that a slice determines, with its value and its gradient."""
+        if self.slice is None:
+            return {}
+        whole = np.array([list(self.domain.named(point).values())])
+        own, name = FloatMap(self.slice.program), self.domain.names[self.slice.solved]
+        return {name: (float(own(whole)[0, 0]), own.jacobians(whole)[0, self.domain.free, 0])}
+
     def likelihood(self, table: Table) -> Multinomial:
         """Return the likelihood of a table."""
         counts = flat_counts(self.model, table)
@@ -132,16 +148,31 @@ class MapFit(TableFit):
     @property
     def parameters(self) -> dict[str, float]:
         """The model's parameters by name. If they can rescale the map, its sum is made 1."""
-        return self._at_it.domain.named(self._at_it.maximum.point)
+        solved = {name: value for name, (value, _) in self._solved.items()}
+        return self._at_it.domain.named(self._at_it.maximum.point) | solved
 
     @cached_property
     def standard_errors(self) -> dict[str, float] | None:
-        return self._at_it.standard_errors(self.cases)
+        gradients = {name: gradient for name, (_, gradient) in self._solved.items()}
+        return self._at_it.standard_errors(self.cases, gradients)
 
     @property
     def at_bounds(self) -> tuple[str, ...]:
         """The names of the parameters that the fit puts at one of their bounds."""
-        return self._at_it.at_bounds
+        intervals = zip(self.parameters.items(), self._distributions.intervals)
+        return tuple(
+            name
+            for (name, x), own in intervals
+            if name in self._at_it.at_bounds or (name in self._solved and own.ends_near(x))
+        )
+
+    @property
+    def _solved(self) -> dict[str, tuple[float, np.ndarray]]:
+        return self._distributions.solved(self._at_it.maximum.point)
+
+    @property
+    def _intervals(self) -> list[Interval]:
+        return self._distributions.intervals
 
     def _at(self, states: np.ndarray) -> np.ndarray:
         chances, support = np.zeros(self.model.size), self._distributions.support
@@ -205,6 +236,9 @@ def _degrees_between(smaller: TableFit, larger: TableFit) -> int | None:
         for fit in (smaller, larger)
     )
     inner, outer = closures
+    if isinstance(larger, MapFit):
+        own = smaller._intervals if isinstance(smaller, MapFit) else None
+        require_within(own if smaller.model == larger.model else None, larger._intervals)
     require_nested(inner, outer, [smaller.model.title, larger.model.title])
     is_hidden = is_sum(larger.model) or not (
         isinstance(larger, MapFit) or larger.status in ("exact", "numerical")
@@ -230,6 +264,7 @@ def fit_map(
         found = search.maximise(domain, likelihood, starts, rng)
     if found is None:
         within = " within the bounds" if any(own != Interval() for own in intervals) else ""
+        within += ", which hold where the sum is 1," if distributions.slice else ""
         raise InputError(
             "the map is nowhere a distribution that gives the data a chance: no real parameters"
             f"{within} were found at which its coordinates have one sign, and the observed ones "

@@ -50,8 +50,14 @@ class LogLikelihood(ABC):
 
     has_barrier: bool
 
+    cases: int = 1
+
     is_algebraic: bool = True
     """Whether `in_symbols` tells all, so that the highest value is at a candidate of `extrema`."""
+
+    def tie(self, value: float) -> float:
+        """Return the gap below which two means are equal. In the sum it is slight, or rounding."""
+        return max(min(1e-10, 1 / (10**6 * self.cases)), 2e-15) * max(1, abs(value))
 
     def is_concave_on(self, program: Program) -> bool:
         """Tell whether the likelihood is known to be concave in a map's parameters."""
@@ -101,7 +107,7 @@ class Multinomial(LogLikelihood):
     """Σ u·log p, over the number of cases. `extra` outputs follow the probabilities."""
 
     def __init__(self, counts: Sequence[int], extra: int = 0) -> None:
-        total = sum(counts)
+        self.cases = total = sum(counts)
         self.size, self.counts = len(counts), [*counts, *[0] * extra]
         self.shares = np.array([float(Fraction(count, total)) for count in self.counts])
         self.is_empty = self.shares == 0
@@ -170,7 +176,7 @@ class _Wishart:
     def __init__(self, block: slice, covariance: np.ndarray, units: np.ndarray) -> None:
         self.block, self.upper = block, np.triu_indices(len(units))
         self.units = np.outer(units, units)[self.upper]
-        self.data = covariance / np.outer(units, units)
+        self.data = self.target = covariance / np.outer(units, units)
 
     def spectra(self, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         entries = np.nan_to_num(outputs[:, self.block] / self.units, True, 0, 0, 0)
@@ -204,22 +210,47 @@ class _Wishart:
         return paired.reshape(shape) @ changes.reshape(shape).mT
 
 
+class _Barrier(_Wishart):
+    """Half the log of det Ω over the variances of the `hidden` nodes, whose units are free."""
+
+    def __init__(self, start: int, units: np.ndarray, hidden: np.ndarray) -> None:
+        super().__init__(slice(start, None), np.zeros((len(units), len(units))), units)
+        rows, columns = self.upper
+        self.start, self.hidden = start, np.flatnonzero((rows == columns) & hidden[rows])
+        self.target = np.eye(len(units))
+
+    def values(self, outputs: np.ndarray) -> np.ndarray:
+        variances = outputs[:, self.start + self.hidden]
+        found = -super().values(outputs) - np.log(variances).sum(axis=1) / 2
+        return np.where(np.isfinite(found), found, -np.inf)
+
+    def slopes(self, outputs: np.ndarray) -> np.ndarray:
+        slopes = -super().slopes(outputs)
+        slopes[:, self.hidden] -= 0.5 / outputs[:, self.start + self.hidden]
+        return slopes
+
+    def bends(self, outputs: np.ndarray, jacobians: np.ndarray, expected: bool) -> np.ndarray:
+        places = self.start + self.hidden
+        relative = jacobians[:, :, places] / outputs[:, None, places]
+        return np.asarray(super().bends(outputs, jacobians, True) - relative @ relative.mT / 2)
+
+
 class Normal(LogLikelihood):
     """The Gaussian likelihood, less a constant. The outputs are the entries i ≤ j of Σ.
 
     Those of a second matrix may follow, which the barrier keeps positive definite. Its variables
-    have the units `inner`.
+    have the units `inner`, and some are `hidden`.
     """
 
-    def __init__(self, sample: Sample, inner: np.ndarray | None = None) -> None:
+    def __init__(self, sample: Sample, inner: np.ndarray, hidden: np.ndarray) -> None:
         self.sample, order = sample, len(sample.covariance)
         self.size = order * (order + 1) // 2
-        self.has_barrier = inner is not None
+        self.has_barrier, self.cases = bool(len(inner)), sample.cases or 1
         self._parts = [_Wishart(slice(self.size), sample.covariance, sample.units)]
-        if inner is not None:
-            self._parts.append(_Wishart(slice(self.size, None), np.diag(inner**2), inner))
+        if self.has_barrier:
+            self._parts.append(_Barrier(self.size, inner, hidden))
         is_regular = sample.rank == order
-        self.is_algebraic = is_regular and inner is None and order <= _EXPANDED
+        self.is_algebraic = is_regular and not self.has_barrier and order <= _EXPANDED
         data = self._parts[0].data
         self.saturated = -(np.linalg.slogdet(data)[1] + order) / 2 if is_regular else np.inf
 
@@ -255,7 +286,7 @@ class Normal(LogLikelihood):
         units, misfits = np.concatenate([part.units for part in self._parts]), []
         for part in self._parts:
             if margin is None:
-                misfits.append(outputs[:, part.block] / part.units - part.data[part.upper])
+                misfits.append(outputs[:, part.block] / part.units - part.target[part.upper])
                 continue
             eigenvalues, vectors = part.spectra(outputs)
             below = (vectors * np.minimum(eigenvalues - margin, 0)[:, None]) @ vectors.mT

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from algkron import limits
-from algkron.inference.fits.maps.bounds import Interval
+from algkron.inference.fits.bounds import Interval
 from algkron.inference.fits.maps.climbing import Box, Local
 from algkron.inference.fits.maps.likelihoods import LogLikelihood
 from algkron.models.base import Model, require_defined

@@ -21,11 +21,13 @@ _BARRIERS = (1e-4, 1e-6, 1e-9)  # while all starts climb
 _LAST_BARRIER = 1e-12
 _STEPS, _LAST_STEPS = 80, 1000
 _CONVERGED = 1e-13  # the gain in the mean log-likelihood that may be left
-_TIE = 1e-10  # between two values of it
+_RESOLVED = 10**12  # cases, beyond which floats do not tell two log-likelihoods apart
+_LEAPS = 12
 _POLISHED = 8  # of the starts that tie for the best
 _FAR = 1e3  # the size of a value that may be on its way to infinity
 
 _COMPARED = "no critical point, boundary point or limit is higher"
+_POLE = "the parameters approach a pole of the map"
 
 Status = Literal["global maximum", "local maximum"]
 Draw = Callable[[int, np.random.Generator], np.ndarray]
@@ -83,6 +85,21 @@ def _starts(objective: Objective, draws: np.ndarray, count: int) -> np.ndarray:
     return np.vstack([*found, draws[others]])[:count]
 
 
+def _leapt(objective: Objective, points: np.ndarray) -> np.ndarray:
+    """Take whole Gauss–Newton steps towards the data, which may leave the domain on the way.
+
+    They cut across a narrow curved ridge, such as a weak instrument's, on which a climb creeps.
+    """
+    nearness = Nearness(objective.domain, objective.likelihood, None)
+    for _ in range(_LEAPS):
+        gradients, hessians, scales = map(np.nan_to_num, nearness.derivatives(points))
+        units = 1 / np.sqrt(np.where(scales > 0, scales, 1))
+        inverses = np.linalg.pinv(hessians * units[:, None] * units[:, :, None], hermitian=True)
+        steps = units * np.einsum("pij,pj->pi", inverses, units * gradients)
+        points = np.clip(points - steps, *objective.domain.box)
+    return points
+
+
 def _growing(domain: Domain, before: np.ndarray, after: np.ndarray) -> str:
     """Say what has grown large between two points, if anything has."""
     earlier, later = abs(domain.map.nodes(np.array([before, after]))).T
@@ -93,7 +110,7 @@ def _growing(domain: Domain, before: np.ndarray, after: np.ndarray) -> str:
         domain.names[i] for i, x, y in zip(domain.free, before, after) if abs(y) > 1.2 * abs(x) + 1
     ]
     if not names:
-        return "the parameters approach a pole of the map"
+        return _POLE
     return f"{listing(names)} {'goes' if len(names) == 1 else 'go'} to infinity"
 
 
@@ -112,10 +129,10 @@ def _polished(objective: Objective, ends: Ends) -> list[Maximum]:
     return found
 
 
-def _plainest(maxima: list[Maximum]) -> Maximum:
+def _plainest(maxima: list[Maximum], likelihood: LogLikelihood) -> Maximum:
     """Choose among those that tie for the best: a finite one, with few signs and small entries."""
     top = max(own.value for own in maxima)
-    tied = (own for own in maxima if own.value >= top - _TIE * max(1, abs(top)))
+    tied = (own for own in maxima if own.value >= top - likelihood.tie(top))
     return min(tied, key=lambda own: (bool(own.runaway), *_plainness(own.point)))
 
 
@@ -158,14 +175,16 @@ def by_climbing(
     top = ends.values.max()
     is_high = ends.values >= top - 1e-7 * max(1, abs(top))
     if not (is_high & (ends.gains <= 100 * _CONVERGED)).any():
-        best = ends.points[[ends.values.argmax()]]
+        points = np.vstack([ends.points, _leapt(objective, ends.points)])
+        best = points[[objective.values(points).argmax()]]
         ends = climb(objective, best, domain.box, _CONVERGED, _LAST_STEPS)
         if ends.gains[0] > 100 * _CONVERGED:
             return _unconverged(objective, best[0], ends, len(first))
         is_high = np.ones(1, dtype=bool)
     high = np.flatnonzero(is_high & (ends.gains <= 100 * _CONVERGED))
-    chosen = sorted(high, key=lambda k: (ends.values[k] < top - _TIE, *_plainness(ends.points[k])))
-    found = _plainest(_polished(objective, ends.take(np.array(chosen[:_POLISHED]))))
+    is_lower = ends.values < top - likelihood.tie(top)
+    chosen = sorted(high, key=lambda k: (is_lower[k], *_plainness(ends.points[k])))
+    found = _plainest(_polished(objective, ends.take(np.array(chosen[:_POLISHED]))), likelihood)
     return found._replace(starts=len(first), reached=len(high))
 
 
@@ -184,19 +203,21 @@ def _unconverged(objective: Objective, before: np.ndarray, ends: Ends, starts: i
     return Maximum(point, outputs[0], value, starts=starts, reached=1, runaway=runaway)
 
 
-def _best_candidate(found: extrema.Extrema, likelihood: LogLikelihood) -> Maximum | None:
+def _best_candidate(
+    domain: Domain, found: extrema.Extrema, likelihood: LogLikelihood
+) -> Maximum | None:
     maxima = []
-    for point, exact in found.inner or ():
+    for own, exact in found.inner or ():
         with suppress(OverflowError):
-            outputs = np.array(exact, dtype=float)
+            point, outputs = np.array(own, dtype=float), np.array(exact, dtype=float)
             if np.isfinite(value := likelihood.values(outputs[None], 0)[0]):
                 is_pressed = likelihood.is_on_the_boundary(outputs)
-                maxima.append(
-                    Maximum(
-                        np.array(point, dtype=float), outputs, float(value), is_pressed=is_pressed
-                    )
-                )
-    return _plainest(maxima) if maxima else None
+                maximum = Maximum(point, outputs, float(value), is_pressed=is_pressed)
+                is_defined = np.isfinite(
+                    domain.map(point[None])
+                ).all()  # A pole may have cancelled.
+                maxima.append(maximum if is_defined else maximum._replace(runaway=_POLE))
+    return _plainest(maxima, likelihood) if maxima else None
 
 
 def maximise(
@@ -220,21 +241,23 @@ def maximise(
     found = extrema.Extrema(None, None)
     if likelihood.is_algebraic and extrema.is_small(domain):
         found = extrema.extrema(domain, likelihood)
-    best = _best_candidate(found, likelihood)
+    best = _best_candidate(domain, found, likelihood)
     bound = likelihood.saturated
     if found.outer is not None:
         outer = np.array(found.outer, dtype=float).reshape(-1, likelihood.size)
         bound = float(likelihood.values(outer, 0).max(initial=-np.inf))
 
     def is_global(maximum: Maximum) -> bool:
-        return maximum.value >= bound - _TIE * max(1, abs(maximum.value))
+        return maximum.value >= bound - likelihood.tie(maximum.value)
 
-    if best is None or not is_global(best):
+    if best is None or not is_global(best) or likelihood.cases > _RESOLVED:
         if (climbed := by_climbing(domain, likelihood, starts, rng, draw)) is None:
             return best
-        best = _plainest([climbed, *filter(None, [best])])
+        best = _plainest([climbed, *filter(None, [best])], likelihood)
         best = best._replace(starts=climbed.starts, reached=climbed.reached)
     if best.runaway:
+        return best
+    if likelihood.cases > _RESOLVED and not likelihood.is_concave_on(domain.program):
         return best
     if is_global(best) and found.outer is not None:
         return best._replace(status="global maximum", reason=_COMPARED)

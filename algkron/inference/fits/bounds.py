@@ -26,6 +26,10 @@ class Interval(NamedTuple):
         """Whether the parameter is fixed."""
         return self.low is not None and self.low == self.high
 
+    def ends_near(self, value: float) -> bool:
+        """Tell whether a value is at an end, as nearly as a barrier lets it come."""
+        return any(math.isclose(value, end, abs_tol=1e-9) for end in self.floats())
+
     def floats(self) -> tuple[float, float]:
         """Return the ends as floats, which may be infinite."""
         low = -math.inf if self.low is None else float(self.low)
@@ -62,3 +66,18 @@ def read_bounds(bounds: Bounds | None, names: Sequence[str]) -> list[Interval]:
             raise InputError(f"the lower bound of {name}, {ends[0]}, is above its upper one")
         found[name] = Interval(low, high)
     return list(found.values())
+
+
+def require_within(inner: Sequence[Interval] | None, outer: Sequence[Interval]) -> None:
+    """Raise InputError unless a larger fit's bounds admit the smaller fit's model.
+
+    The `inner` bounds are None if that has other parameters. Then only fixed values are allowed,
+    which the larger model's closure accounts for.
+    """
+    for k, own in enumerate(outer):
+        low, high = (inner[k] if inner else Interval()).floats()
+        if not own.is_point and not own.floats()[0] <= low <= high <= own.floats()[1]:
+            raise InputError(
+                "the smaller model is not known to lie within the bounds of the larger one; fit "
+                "the larger without them"
+            )
