@@ -320,7 +320,7 @@ def test_bounds_on_a_map_that_rescales_hold_where_its_sum_is_one():
     assert bounded(p=(0, 1), q=(0.7, 1)).at_bounds == ("q",)
     fixed = bounded(p=(0.5, 0.5))
     assert (fixed.df, fixed.parameters) == (2, {"q": 0.5, "p": 0.5})
-    with pytest.raises(ak.InputError, match="where the sum is 1"):
+    with pytest.raises(ak.InputError, match="no chance"):
         bounded(p=(1, 1))
     with pytest.raises(ak.InputError, match="one parameter less"):
         fit(["a^2", "b^2"], [1, 2], bounds={"a": (0, 1)})
