@@ -257,7 +257,14 @@ class _Patterns(_Network):
         return f"{super()._text()[:-1]}, coordinates='probability')"
 
 
-class _Tree(_Network, Toric):
+class GroupBasedTree(_Network, Toric):
+    """A tree in Fourier coordinates, which is toric."""
+
+    def edge_labels(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return a row for each edge of its class in every state, and a row of its two ends."""
+        tree = self._trees[0]
+        return self._rows(tree, self.states.array()) % self._width, np.array(tree)[:, 1:]
+
     @property
     def rank(self) -> int:
         """The count is exact: paths between leaves tell apart the edges of different splits."""
@@ -377,7 +384,9 @@ def group_based(
     hybrid = _read_reticulations(pairs, nodes)
     count = len(hybrid) // 2
     limits.require("entries", 8 * len(tree + hybrid) << count, "eight times the edges of all trees")
-    kind = _Patterns if coordinates.lower() == "probability" else _Network if count else _Tree
+    kind = (
+        _Patterns if coordinates.lower() == "probability" else _Network if count else GroupBasedTree
+    )
     result = kind(model.upper(), nodes, (*tree, *hybrid), count)
     for _, child in hybrid:
         if len(result._incident[child]) < 3:

@@ -5,15 +5,16 @@ from typing import Any, overload
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Matrix, Rows, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs, lattices
+from algkron.families.group_based import GroupBasedTree
 from algkron.ideals import GroebnerBasis, Ideal
 from algkron.ideals.ideal import reduced_basis
 from algkron.observations.discrete import flat_counts, observe
 from algkron.tables.aliases import TableLike
-from algkron.toric import elementary, graver, markov, sides, structure
+from algkron.toric import elementary, graver, markov, sides, structure, trees
 from algkron.toric.binomials import BinomialGenerators
 from algkron.toric.engine import Engine
 from algkron.toric.fourti2 import read
@@ -33,6 +34,8 @@ def minimal_moves(problem: Problem, engine: Engine, fibres: Fibres | None = None
     if problem.table is not None and (cut is None or problem.table.is_decomposable):
         moves = Moves.of_cells(problem.width, structure.minimal(problem.table, engine))
         return cut.apply(moves, problem.basis) if cut else moves
+    if cut is None and isinstance(model := problem.model, GroupBasedTree):
+        return Moves.of_cells(problem.width, trees.minimal(*model.edge_labels(), engine))
     return markov.minimal(problem.basis, problem.hints, cut, engine).ordered()
 
 
@@ -56,6 +59,7 @@ def _shortened(moves: Moves, lineality: np.ndarray) -> Moves:
     return Moves.of(lattices.shortened(moves.array(), lineality)) if len(lineality) else moves
 
 
+@progress.shown
 @limits.within_memory()
 def markov_basis(
     x: Source | None = None,
@@ -95,6 +99,7 @@ def markov_basis(
     return replace(basis, reading=reading)
 
 
+@progress.shown
 def toric_ideal(x: Source | None = None, *, lattice: Matrix | None = None) -> Ideal:
     """Return the ideal of a toric model, with the coefficients that its weights give.
 
@@ -138,6 +143,7 @@ def groebner_basis(
     lattice: Matrix | None = None,
     fiber: TableLike | Vector | None = None,
 ) -> Basis: ...
+@progress.shown
 @limits.within_memory()
 def groebner_basis(
     x: Ideal | Source | None = None,
@@ -203,6 +209,7 @@ def groebner_basis(
     return replace(basis_of(kind, problem, moves, counted, lineality, ordering), reading=reading)
 
 
+@progress.shown
 @limits.within_memory()
 def graver_basis(x: Source | None = None, *, lattice: Matrix | None = None) -> Basis:
     """Return the Graver basis, one move of each ± pair: those that are no conformal sum.
@@ -233,6 +240,7 @@ def graver_basis(x: Source | None = None, *, lattice: Matrix | None = None) -> B
     return basis_of("Graver basis", problem, moves, box.counted, lineality)
 
 
+@progress.shown
 @limits.within_memory()
 def circuits(x: Source | None = None, *, lattice: Matrix | None = None) -> Basis:
     """Return the circuits, one of each ± pair: the shortest moves of minimal support.

@@ -1,11 +1,8 @@
-"""Minimal Markov bases of hierarchical models, from their structure where they have one.
-
-Moves of degree d are kept as an array (count, 2, d): the cells of both terms, with repeats.
-"""
+"""Minimal Markov bases of hierarchical models, from their structure where they have one."""
 
 from collections.abc import Callable
 from functools import cache
-from itertools import combinations_with_replacement, groupby
+from itertools import combinations
 from math import comb, prod
 
 import numpy as np
@@ -13,11 +10,11 @@ import numpy as np
 from algkron import limits
 from algkron.models.hierarchical import Hierarchical
 from algkron.models.variables import Face
-from algkron.toric import markov
+from algkron.toric import markov, products
 from algkron.toric.engine import Engine
 from algkron.toric.problem import Problem
+from algkron.toric.products import Cells, Side
 
-Cells = dict[int, np.ndarray]
 Solver = Callable[[tuple[int, ...], tuple[Face, ...], int], Cells]
 
 
@@ -45,11 +42,14 @@ def _moves(model: Hierarchical, lowest: int, of_part: Solver, engine: Engine) ->
         part = model.induced(kept)
         inner = of_part(part.sizes, part.facets, lowest) if kept else {}
         return _copies(_table(model, shared, kept, uniform), inner)
-    if (cut := model.decomposition()) is None:
+    cut, cycle = model.decomposition(), _binary_cycle(model)
+    if cut is None and cycle is None:
         found = _completed(model, engine)
         return {degree: cells for degree, cells in found.items() if degree >= lowest}
-    quadrics = {2: _quadrics(model)} if lowest <= 2 else {}
-    return quadrics | _fibre_product(model, *cut, of_part)
+    quadrics = {2: products.quadrics(model.margin_cells(), model.size)} if lowest <= 2 else {}
+    if cut is not None:
+        return quadrics | _fibre_product(model, *cut, of_part)
+    return quadrics | {4: _quartics(cycle or [])}
 
 
 def _table(model: Hierarchical, *groups: list[int]) -> np.ndarray:
@@ -75,73 +75,45 @@ def _completed(model: Hierarchical, engine: Engine) -> Cells:
     return {degree: moves.select(moves.degrees == degree).cells(degree) for degree in moves.tally()}
 
 
-def _fibres(model: Hierarchical, tables: np.ndarray) -> np.ndarray:
-    """Number the fibres of some tables, each given as a row of cells, from 0."""
-    labels, bound = np.zeros(len(tables), dtype=np.int64), 1
-    for margin in model.margin_cells():
-        size = int(margin.max()) + 1
-        for column in np.sort(margin[tables], axis=1).T:
-            if bound * size >= 2**62:
-                labels, bound = np.unique(labels, return_inverse=True)[1], len(tables)
-            labels, bound = labels * size + column, bound * size
-    return np.unique(labels, return_inverse=True)[1]
-
-
-def _quadrics(model: Hierarchical) -> np.ndarray:
-    """Join each table of two cases to the first one with the same margins."""
-    limits.require("entries", comb(model.size, 2), "the number of pairs of cells")
-    pairs = np.column_stack(np.triu_indices(model.size, 1))
-    fibres = _fibres(model, pairs)
-    first = np.unique(fibres, return_index=True)[1][fibres]
-    others = first != np.arange(len(pairs))
-    return np.stack([pairs[first[others]], pairs[others]], axis=1)
-
-
 def _fibre_product(
     model: Hierarchical, separator: list[int], left: list[int], right: list[int], of_part: Solver
 ) -> Cells:
-    """Lift the moves of degree above 2 from the two sides of a complete separator.
+    """Lift the moves of degree above 2 from the two sides of a complete separator."""
+    table, sides = _table(model, separator, left, right), []
+    for own, count in zip((left, right), table.shape[1:]):
+        part = model.induced(separator + own)
+        moves = of_part(part.sizes, part.facets, 3)
+        sides.append(Side(list(part.margin_cells()), np.full(len(table), count), moves))
+    return products.lifts(table, sides)
 
-    Up to quadrics, a fibre is the product of a left and a right fibre, and so are its
-    components under moves of lower degree. A spanning tree of that product takes the left
-    tree at one right component, and the right tree at every left component.
+
+def _binary_cycle(model: Hierarchical) -> list[int] | None:
+    """Return the variables in their order around the graph, if that is one cycle of bits."""
+    count, facets = len(model.sizes), model.facets
+    if set(model.sizes) != {2} or set(map(len, facets)) != {2} or len(facets) != count:
+        return None
+    order = [0]
+    for v in order:
+        neighbours = [sum(facet) - v for facet in facets if v in facet]
+        if len(neighbours) != 2:
+            return None
+        order += [u for u in neighbours if u not in order][:1]
+    return order if len(order) == count else None
+
+
+def _quartics(order: list[int]) -> np.ndarray:
+    """Return the moves that a binary cycle needs beside its quadrics.
+
+    Keep three edges, and on each other one fix whether its ends agree. What is left is a triangle,
+    with its one move. Develin and Sullivant bound the degree by 4 in Markov Bases of Binary Graph
+    Models.
     """
-    sides = [model.induced(separator + side) for side in (left, right)]
-    table = _table(model, separator, left, right)
-    found: dict[int, list[np.ndarray]] = {}
-    total = 0
-    for own, cells in enumerate([table, table.transpose(0, 2, 1)]):
-        for degree, moves in of_part(sides[own].sizes, sides[own].facets, 3).items():
-            shared, private = np.divmod(np.sort(moves, axis=2), cells.shape[1])
-            patterns, which = np.unique(shared[:, 0], axis=0, return_inverse=True)
-            for i, pattern in enumerate(patterns):
-                chosen = private[which.ravel() == i]
-                tables = _representatives(sides[1 - own], pattern, cells.shape[2], own == 1)
-                total += len(chosen) * len(tables)
-                limits.require("entries", total, "the number of moves")
-                lifts = cells[pattern, chosen[:, None], tables[None, :, None, :]]
-                found.setdefault(degree, []).append(lifts.reshape(-1, 2, degree))
-    return {degree: np.concatenate(parts) for degree, parts in found.items()}
-
-
-def _representatives(
-    side: Hierarchical, pattern: np.ndarray, size: int, components: bool
-) -> np.ndarray:
-    """Return one table from each fibre, or component, whose separator cells are `pattern`."""
-    repeats = [len(list(group)) for _, group in groupby(pattern.tolist())]
-    count = prod(comb(size + k - 1, k) for k in repeats)
-    limits.require("entries", count, "the number of tables to lift a move to")
-    tables = np.zeros((1, 0), dtype=np.int64)
-    for k in repeats:
-        block = np.array(list(combinations_with_replacement(range(size), k)))
-        tables = np.hstack([np.repeat(tables, len(block), 0), np.tile(block, (len(tables), 1))])
-    cells = pattern * size + tables
-    labels = _fibres(side, cells)
-    if components:  # Tables of one fibre that share a cell are connected in lower degree.
-        links = np.unique(labels[:, None] * side.size + cells, return_inverse=True)[1]
-        links, labels, previous = links.reshape(cells.shape), np.arange(len(cells)), None
-        while previous is None or (labels != previous).any():
-            least = np.full(links.max() + 1, len(cells))
-            np.minimum.at(least, links, labels[:, None])
-            previous, labels = labels, least[links].min(axis=1)
-    return tables[np.unique(labels, return_index=True)[1]]
+    count, bits = len(order), 1 << (len(order) - 1 - np.array(order))
+    limits.require("entries", comb(count, 3) << (count - 3), "the number of moves")
+    cells, moves = np.arange(2**count), []
+    for i, j, k in combinations(range(count), 3):
+        a, b = bits[i:j].sum(), bits[j:k].sum()
+        c = cells[-1] - a - b
+        patterns = cells[cells & bits[[i, j, k]].sum() == 0]
+        moves.append(patterns[:, None, None] ^ [[0, a + b, a + c, b + c], [a, b, c, a + b + c]])
+    return np.concatenate(moves)
