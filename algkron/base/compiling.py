@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from numba.extending import intrinsic
 
 from algkron import progress
 from algkron.base import files
+from algkron.base.kernels import folder, source_digest
 
 
 class _Interrupts(event.Listener):
@@ -53,9 +53,11 @@ class _Interrupts(event.Listener):
 
 
 class _Pauses(event.Listener):
-    """Tells those who time a job that the compiler is at work."""
+    """Tells the user, and those who time a job, that the compiler is at work."""
 
     def on_start(self, own: event.Event) -> None:
+        if own.data["dispatcher"].py_func.__module__.startswith("algkron."):
+            progress.report(progress.COMPILING)
         progress.pause(True)
 
     def on_end(self, own: event.Event) -> None:
@@ -68,26 +70,14 @@ event.register("numba:run_pass", _LISTENER)
 event.register("numba:compile", _Pauses())
 
 
-@cache
-def source_digest() -> bytes:
-    """Return a digest of the whole package's source, and of numba's version.
-
-    numba's own key covers only the file of a function, and not those of the ones that it calls.
-    """
-    root, digest = Path(__file__).parents[1], hashlib.sha256(numba.__version__.encode())
-    for path in sorted(root.rglob("*.py")):
-        digest.update(path.relative_to(root).as_posix().encode() + b"\0" + path.read_bytes())
-    return digest.digest()
-
-
 class _CheckedFiles:
     """Stands in for numba's store: a file for each signature, with a checksum and no index.
 
     The checksum covers the source too. So a stale, truncated or damaged file is a mere miss.
     """
 
-    def __init__(self, folder: str, name: str) -> None:
-        self.folder, self.name = Path(folder), name
+    def __init__(self, place: Path, name: str) -> None:
+        self.folder, self.name = place, name
 
     def _path(self, key: object) -> Path:
         return (
@@ -108,9 +98,9 @@ class _CheckedFiles:
 
 
 class _Cache(caching.FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], place: Path) -> None:
         super().__init__(function)
-        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base)
+        self._cache_file = _CheckedFiles(place, f"{function.__module__}.{function.__name__}")
 
     def save_overload(self, signature: object, compiled_code: object) -> None:
         with suppress(OSError):  # A full disk costs only the next start its time.
@@ -120,8 +110,9 @@ class _Cache(caching.FunctionCache):
 def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """Compile on first use, with a cache if any place for one is writable."""
     dispatcher = numba.njit(error_model="numpy", nogil=True, **options)(function)
-    with suppress(RuntimeError):
-        dispatcher._cache = _Cache(function)
+    if (place := folder()) is not None:
+        with suppress(RuntimeError):
+            dispatcher._cache = _Cache(function, place)
     return dispatcher
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.results import Status
 from algkron.bounds import certifying
 from algkron.bounds.lower.shortcuts import SPLITTING_BUDGET
@@ -31,6 +31,7 @@ METHODS = ("auto", "jacobian")
 _RETRIES = 3  # at new points, for a rank that the probabilistic estimate has seen
 
 
+@progress.shown
 def dimension(
     model: ModelLike,
     method: Literal["auto", "jacobian"] = "auto",

@@ -211,6 +211,7 @@ def _no_such_quantity(key: str) -> str:
     return f"there is no such quantity; {hint} A remark is written in words"
 
 
+@progress.shown
 def check_claims(path: files.PathLike, *, seed: int | None = None) -> list[Verdict]:
     """Judge every claim in a TOML file. A malformed file is refused before any work.
 

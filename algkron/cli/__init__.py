@@ -14,6 +14,7 @@ from algkron import __version__
 from algkron.cli import (
     common,
     comparisons,
+    compiling,
     dimensions,
     ideals,
     implicit,
@@ -83,5 +84,6 @@ for _command in [
     *marginal.COMMANDS,
     *inference.COMMANDS,
     *sweeps.COMMANDS,
+    *compiling.COMMANDS,
 ]:
     main.add_command(_command)

@@ -29,7 +29,6 @@ REJECTED, BAD_INPUT, UNDECIDED, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 _SUFFIXES = dict.fromkeys([".mar", ".gro", ".gra", ".cir"], "4ti2")
 _SUFFIXES |= {".m2": "macaulay2", ".sing": "singular", ".tex": "latex"}
 _MODEL_ARGUMENTS = ("model", "larger", "smaller", "text", "template")
-_bars: list[Any] = []
 
 seed_option = click.option("--seed", type=int, help="Seed; the default derives from the input.")
 certificate_option = click.option(
@@ -81,7 +80,7 @@ def command(name: str) -> Callable[[Callable[..., int | None]], click.Command]:
                 reporting_errors(),
                 limits.set_to(**dict(map(_read_limit, limit))),
                 _on_ctrl_c(signal.SIG_DFL),
-                _progress(),
+                progress.showing("working"),
                 limits.within_memory(),
                 files.protecting_inputs(),
             ):
@@ -170,34 +169,10 @@ def show(result: Any, as_json: bool) -> None:
     echo(json.dumps(result, default=plain) if as_json else repr(result))
 
 
-@contextmanager
-def _progress() -> Iterator[None]:
-    """Show progress reports on standard error, on a terminal only."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    from tqdm import tqdm
-
-    with tqdm(bar_format="{elapsed} {desc}", leave=False, delay=0.5, miniters=0) as bar:
-
-        def listener(message: str) -> None:
-            bar.set_description_str(message, refresh=False)
-            bar.update(0)
-
-        _bars.append(bar)
-        with progress.listening(listener):
-            yield
-
-
 def echo(text: object) -> None:
     """Print a line of results, after clearing the progress line."""
-    _clear_progress()
+    progress.clear()
     click.echo(text)
-
-
-def _clear_progress() -> None:
-    while _bars:
-        _bars.pop().close()
 
 
 def export_options(formats: Sequence[str]) -> Callable[[T], T]:
@@ -225,7 +200,7 @@ def export_format(
 
 def export(pieces: Iterable[str], out: str | None) -> bool:
     """Write text to a file or to standard output; tell whether it was the latter."""
-    _clear_progress()
+    progress.clear()
     if out is None:
         sys.stdout.writelines(pieces)
         return True

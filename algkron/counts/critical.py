@@ -13,6 +13,7 @@ from typing import Literal, overload
 
 import numpy as np
 
+from algkron import progress
 from algkron.base.aliases import Integer, Matrix
 from algkron.base.results import Result
 from algkron.base.typeset import counted
@@ -236,6 +237,7 @@ def _preference(point: CriticalPoint) -> tuple[float, bool]:
     return np.inf if point.log_likelihood is None else -point.log_likelihood, not point.is_real
 
 
+@progress.shown
 @np.errstate(all="ignore")
 def critical_points(
     model: ModelLike,

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from algkron import progress
 from algkron.base.aliases import Integer, Tensor
 from algkron.certificates import systems
 from algkron.certificates.rules.floor import Nothing
@@ -125,6 +126,7 @@ def count_critical(counter: Counter) -> tuple[Count, Solutions | None]:
     return count, found
 
 
+@progress.shown
 def ml_degree(
     model: ModelLike | Ideal, *, gaussian: bool | None = None, seed: Integer | None = None
 ) -> Count:
@@ -164,6 +166,7 @@ def ml_degree(
     return count_critical(likelihood_counter(model, gaussian, seed))[0]
 
 
+@progress.shown
 def ed_degree(
     model: ModelLike | Ideal,
     generic: bool = False,

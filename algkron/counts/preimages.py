@@ -17,7 +17,7 @@ from typing import overload
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Integer, Keyed, Name, Number, Symbol, Tensor
 from algkron.base.budget import Budget
 from algkron.certificates import systems
@@ -200,6 +200,7 @@ def preimages(model: ModelLike, *, seed: Integer | None = None) -> Preimages: ..
 def preimages(
     model: ModelLike, point: Tensor | Keyed[Name, Number], *, seed: Integer | None = None
 ) -> PointFibre: ...
+@progress.shown
 @np.errstate(all="ignore")
 def preimages(
     model: ModelLike,

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Point, Symbol
 from algkron.base.results import Result, Status
 from algkron.bounds.dimension import dimension, fiber_dimension
@@ -149,6 +149,7 @@ class Identifiability(Result):
         return f"not identifiable, fibres of dimension {self.fiber_dimension} ({self.status})"
 
 
+@progress.shown
 def identifiability(
     model: ModelLike, *, count: bool = False, seed: int | None = None
 ) -> Identifiability:

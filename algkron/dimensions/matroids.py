@@ -11,7 +11,7 @@ from typing import Literal
 
 from flint import fmpz_mat, nmod_mat
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Integer
 from algkron.base.budget import Budget
 from algkron.base.results import Result
@@ -117,6 +117,7 @@ class _Prover:
         return False
 
 
+@progress.shown
 def matroid(model: ModelLike, *, prove: bool = True, seed: Integer | None = None) -> Matroid:
     """Return the algebraic matroid of a model; of its cone, if it is projective.
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import partial
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.results import Result, Status
 from algkron.bounds import certifying
 from algkron.bounds.dimension import PROVED, Certainty, result
@@ -114,6 +114,7 @@ def settled(model: Model, seed: int | None, every: bool) -> SecantDimensions:
     )
 
 
+@progress.shown
 def secant_dimensions(model: ModelLike, *, seed: int | None = None) -> SecantDimensions:
     """Find the dimension of `mixture(model, r)` for every r, and so all defective secants.
 

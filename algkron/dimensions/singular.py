@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from algkron import progress
 from algkron.certificates.evidence import certificate
 from algkron.certificates.format import Json
 from algkron.certificates.singularities import Recomputed, rank_drop
@@ -24,6 +25,7 @@ class SingularLocus(Ideal):
         return f"{super().summary}, where the rank falls below {self.rank}"
 
 
+@progress.shown
 def singular_locus(model: ModelLike) -> SingularLocus:
     """Return the ideal of the parameters at which the Jacobian drops below its generic rank.
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from algkron import progress
 from algkron.base.aliases import Sizes
 from algkron.base.results import Bounded, Status
 from algkron.bounds.dimension import dimension
@@ -41,6 +42,7 @@ class GenericRank(Bounded):
         return None
 
 
+@progress.shown
 def generic_rank(sizes: Sizes | ModelLike, *, seed: int | None = None) -> GenericRank:
     """Return the rank of a general complex tensor: the first secant that fills the span.
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Graph, Integer, Sizes, Variable
 from algkron.errors import InputError, brief
 from algkron.exact import inputs
@@ -79,6 +79,7 @@ def _gaussian(
     return all_minors(entries[np.ix_(first + given, second + given)], order)
 
 
+@progress.shown
 def independence_ideal(
     sizes: Sizes | Statements | None = None,
     statements: Statements | None = None,

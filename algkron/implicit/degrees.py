@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from flint import fmpz
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.budget import Budget
 from algkron.base.results import Bounded
 from algkron.bounds.search import Search
@@ -151,6 +151,7 @@ def _by_tropicalisation(model: Model, count: Count | None) -> Degree | None:
     return None
 
 
+@progress.shown
 def degree(model: ModelLike, *, seed: int | None = None) -> Degree:
     """Return the degree of a model's Zariski closure.
 

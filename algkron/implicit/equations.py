@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.budget import Budget
 from algkron.errors import TooLargeError
 from algkron.exact import inputs
@@ -39,6 +39,7 @@ _QUICK_STATES = 300
 _SHARE = 500  # Pruning may take one part in so many of the limit on Gröbner bases.
 
 
+@progress.shown
 def implicitize(
     model: ModelLike, max_degree: int | None = None, *, seed: int | None = None
 ) -> Ideal:

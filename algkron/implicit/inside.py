@@ -2,6 +2,7 @@
 
 from typing import overload
 
+from algkron import progress
 from algkron.base.aliases import Keyed, Name, Number, Tensor
 from algkron.exact import inputs
 from algkron.implicit.containment.decision import containment
@@ -17,6 +18,7 @@ def contains(model: ModelLike, point: ModelLike, *, seed: int | None = None) -> 
 def contains(
     model: ModelLike, point: Tensor | Keyed[Name, Number], *, seed: int | None = None
 ) -> Membership: ...
+@progress.shown
 def contains(
     model: ModelLike, point: ModelLike | Tensor | Keyed[Name, Number], *, seed: int | None = None
 ) -> Containment | Membership:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Integer
 from algkron.bounds.dimension import dimension
 from algkron.errors import InputError, TooLargeError
@@ -31,6 +31,7 @@ def _map_degree(found: oracle.Oracle, known: Callable[[], tuple[int, int | None]
     return possible[0] if len(possible) == 1 else None
 
 
+@progress.shown
 def newton_polytope(model: ModelLike, *, seed: Integer | None = None) -> NewtonPolytope:
     """Return the Newton polytope of a model that is a hypersurface.
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
+from algkron import progress
 from algkron.base.aliases import Formula
 from algkron.base.results import YesOrNo
 from algkron.certificates.rules.equations import MAX_DEGREE, all_vanish
@@ -58,6 +59,7 @@ class Vanishing(YesOrNo):
         )
 
 
+@progress.shown
 def vanishes(model: ModelLike, polynomial: Formula) -> Vanishing:
     """Decide exactly whether a polynomial, as text or from SymPy, vanishes on a model.
 

@@ -148,6 +148,7 @@ class _Search:
         return int(best), int(max(best, unsettled))
 
 
+@progress.shown
 def cell_bounds(model: ModelLike, table: TableLike, cell: Cell) -> CellBounds:
     """Find the least and the largest count of a cell among the tables with the same margins.
 

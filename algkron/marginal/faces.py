@@ -224,6 +224,7 @@ def _solve(tree: JunctionTree, observed: np.ndarray) -> cones.Split:
     return cones.Split(inside, multipliers, outside)
 
 
+@progress.shown
 def facial_set(model: ModelLike, table: TableLike) -> FacialSet:
     """Find the face on which a table's margins lie, and so whether the estimate exists.
 

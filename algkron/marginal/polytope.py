@@ -255,6 +255,7 @@ def _of_any(model: Toric) -> Iterator[Facet]:
             )
 
 
+@progress.shown
 def facets(model: ModelLike) -> Facets:
     """List the facets of the marginal polytope, by Normaliz; the extra `polytopes` has it.
 

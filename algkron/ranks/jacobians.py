@@ -4,7 +4,7 @@ import random
 from contextlib import suppress
 from typing import Any
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import ImmutableMatrix, Point
 from algkron.certificates.rules.gauge import freedom
 from algkron.errors import InputError, PoleError
@@ -22,6 +22,7 @@ from algkron.ranks.sampling import can_scan, find_witness, sampler
 _SYMPY = 20  # SymPy takes about so many times as long for an entry as a number does.
 
 
+@progress.shown
 def jacobian(
     model: ModelLike, point: Point | None = None, modulus: int | None = None
 ) -> ImmutableMatrix:
@@ -71,6 +72,7 @@ def _in_symbols(model: Model) -> ImmutableMatrix:
     return sympy.ImmutableMatrix(*rows.shape, rows.ravel().tolist())
 
 
+@progress.shown
 def jacobian_rank(
     model: ModelLike,
     point: Point | None = None,

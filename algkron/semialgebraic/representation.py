@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from algkron import progress
 from algkron.base.aliases import Keyed, Name, Number, Tensor
 from algkron.base.results import YesOrNo
 from algkron.errors import InputError, TooLargeError
@@ -186,6 +187,7 @@ def _read(model: Model, distribution: Any) -> tuple[np.ndarray, str | None]:
     return primitive(values).astype(object), reading
 
 
+@progress.shown
 def represents(
     model: ModelLike, distribution: Tensor | TableLike | Keyed[Name, Number]
 ) -> Representation:

@@ -8,6 +8,7 @@ from operator import or_
 from pathlib import Path
 from typing import Any, Literal
 
+from algkron import progress
 from algkron.base import files
 from algkron.base.aliases import Variable
 from algkron.errors import InputError, brief
@@ -27,6 +28,7 @@ from algkron.tables.sparse import Table
 _CHUNK = 2**16  # fields encoded at a time
 
 
+@progress.shown
 def read_table(
     path: files.PathLike,
     count: Variable | Literal[False] | None = None,

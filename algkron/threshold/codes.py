@@ -173,6 +173,7 @@ def realisations(code: np.ndarray, m: int) -> Iterator[np.ndarray]:
             yield tables[source.ravel()] ^ code[0][:, None]
 
 
+@progress.shown
 def threshold_code(code: Words, m: int) -> ThresholdCode:
     """Decide whether a set of binary words is the image of threshold functions of m inputs.
 

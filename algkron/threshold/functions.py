@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from algkron import progress
 from algkron.base.aliases import Vector
 from algkron.base.lazy import Lazy
 from algkron.base.results import YesOrNo
@@ -181,6 +182,7 @@ class Functions(Lazy[tuple[int, ...]]):
         return tuple(word >> y & 1 for y in range(2**self._inputs))
 
 
+@progress.shown
 def threshold_functions(m: int, self_dual: bool = False) -> Functions:
     """List the truth tables of the threshold functions of m ≤ 6 inputs, or the self-dual ones.
 

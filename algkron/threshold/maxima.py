@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Keyed, Number, Sizes, Tensor, Word, Words
 from algkron.base.results import Result
 from algkron.bounds.lower.codes import as_words, minimum_distance
@@ -50,6 +50,7 @@ def _read_distribution(p: Any, sizes: Any) -> np.ndarray:
     return table
 
 
+@progress.shown
 def modes(p: Tensor | Keyed[Word, Number], sizes: Sizes | None = None) -> tuple[State, ...]:
     """Return the states that are more likely than each state at Hamming distance one.
 
@@ -79,6 +80,7 @@ def modes(p: Tensor | Keyed[Word, Number], sizes: Sizes | None = None) -> tuple[
     return as_words(np.argwhere(peaks))
 
 
+@progress.shown
 def strong_modes(p: Tensor | Keyed[Word, Number], sizes: Sizes | None = None) -> tuple[State, ...]:
     """Return the states that are more likely than all those at distance one together.
 

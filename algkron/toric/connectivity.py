@@ -6,7 +6,7 @@ from operator import sub
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Matrix
 from algkron.base.results import YesOrNo
 from algkron.errors import InputError, brief
@@ -61,6 +61,7 @@ class Connectivity(YesOrNo):
         return f"False: no path joins {self.pair[0]} and {self.pair[1]}, which lie in one fibre"
 
 
+@progress.shown
 @limits.within_memory()
 def is_markov_basis(
     x: Source | None = None, moves: Basis | Matrix | None = None, *, lattice: Matrix | None = None

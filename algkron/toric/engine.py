@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from algkron import progress
+from algkron.base import kernels
 from algkron.base.budget import Budget, Spent
 from algkron.toric import conformal, reference
 from algkron.toric.moves import Moves
@@ -19,12 +20,19 @@ _KERNEL = "algkron.toric.kernel.arrays"
 BUDGET = 900_000
 """Steps of plain Python, under a second's worth, that are tried before numba is loaded."""
 
+_KERNELS = {
+    "completing": kernels.MARKOV,
+    "minimising": kernels.MARKOV,
+    "summing": kernels.GRAVER,
+    "adjoining": kernels.CIRCUITS,
+}
+
 
 class Engine:
     """Runs the inner loops of one job."""
 
     def __init__(self) -> None:
-        self._budget = Budget(0 if _KERNEL in sys.modules else BUDGET)
+        self._budgets: dict[kernels.Kernel, Budget] = {}
         self.stage = ""
 
     def _report(self, found: int) -> None:
@@ -32,11 +40,13 @@ class Engine:
 
     def _run(self, plain: Callable[..., Any], module: str, *arguments: Any) -> Any:
         """Call a routine, or its namesake in a module of the kernel while machine words suffice."""
-        if self._budget.left:
+        kernel, share = _KERNELS[module], 0 if _KERNEL in sys.modules else BUDGET
+        budget = self._budgets.setdefault(kernel, kernels.Meanwhile(kernel, share))
+        if budget.left or kernel.is_awaited():
             try:
-                return plain(*arguments, self._budget.spend)
+                return plain(*arguments, budget.spend)
             except Spent:  # The input is large enough to pay for loading the kernel.
-                self._budget = Budget(0)
+                self._budgets[kernel] = Budget(0)
         progress.report(self.stage + (": loading the kernel" if _KERNEL not in sys.modules else ""))
         fast = getattr(import_module(f"algkron.toric.kernel.{module}"), plain.__name__)
         with suppress(OverflowError):

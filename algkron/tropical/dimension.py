@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.results import Bounded
 from algkron.bounds.lower.balls import ball_bound
 from algkron.bounds.search import Bound, Search
@@ -66,6 +66,7 @@ def _constructed(model: Kronecker, search: Search) -> Bound[Slicing | Balls] | N
     return Bound(evidence.bound(model), evidence)
 
 
+@progress.shown
 def tropical_dimension(model: ModelLike, *, seed: int | None = None) -> TropicalDimension:
     """Bound the dimension of a Kronecker model's tropical version, from both sides.
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import ImmutableMatrix, Rows, Word
 from algkron.errors import InputError, brief
 from algkron.exact import inputs, lattices
@@ -79,6 +79,7 @@ class Inference(Mapping[State, tuple[State, ...]]):
         return f"<inference function on {limits.magnitude(self._model.size)} states>"
 
 
+@progress.shown
 def inference_function(model: ModelLike, theta: Rows, direction: str = "up") -> Inference:
     """Map each visible state to its most likely hidden states, ties included; or "down".
 
@@ -169,6 +170,7 @@ def tropical_morphism(model: ModelLike, theta: Rows) -> tuple[inputs.Rational, .
     return tuple(x.numerator if x.denominator == 1 else x for x in (fields * means).sum(axis=0))
 
 
+@progress.shown
 def tropical_matrix(model: ModelLike, theta: Rows) -> ImmutableMatrix:
     """Return the SymPy matrix with the column B_y ⊗ A_x for each x, averaged over the best y.
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Vector
 from algkron.base.lazy import Lazy
 from algkron.base.results import Result
@@ -141,6 +141,7 @@ def _independent(fan: Fan, units: int) -> _Cones:
     return _Cones(fan, rays_of(cones, tuples), tuples)
 
 
+@progress.shown
 def tropical_variety(model: ModelLike) -> TropicalVariety:
     """Return the tropicalisation of a 2-mixture, or of a Kronecker model with binary hidden units.
 

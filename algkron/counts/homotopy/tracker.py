@@ -5,6 +5,7 @@ A path follows one solution as the data move along a segment, by a predictor and
 """
 
 from concurrent.futures import wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,10 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron import progress
+from algkron.base.budget import Spent
 from algkron.base.cores import cores, threads
+from algkron.base.kernels import PATHS, Meanwhile
 from algkron.counts.homotopy.instructions import Code, assemble
+from algkron.counts.homotopy.plain import PlainTracker
 from algkron.counts.homotopy.quotients import lift
+from algkron.counts.homotopy.stepping import LANES, Layout
 from algkron.programs.derivatives import pushed_forward
+from algkron.programs.floats import FloatMap
 from algkron.programs.program import Builder, Program
 
 
@@ -37,8 +43,6 @@ def normal(rng: np.random.Generator, *shape: int) -> np.ndarray:
 
 def _memory(code: Code, cells: int, start: int, values: np.ndarray) -> np.ndarray:
     """Return cells that hold some values from `start` on, in every lane."""
-    from algkron.counts.homotopy.kernel.lanes import LANES
-
     raw = np.zeros(2 * LANES * cells + 8)
     skip = -raw.ctypes.data % 64 // 8  # A cell should not straddle lines of the cache.
     memory = raw[skip : skip + 2 * LANES * cells].reshape(cells, 2 * LANES)
@@ -51,19 +55,26 @@ class Numeric:
     """A program as a function from rows of complex parameters to rows of outputs."""
 
     def __init__(self, program: Program) -> None:
-        count = len(program.outputs)
+        self._program, count = program, len(program.outputs)
         self._code = code = assemble(program, range(count), count)
         self._memory = _memory(
             code, code.cells + 1, count + program.parameter_count, code.constants
         )
 
+    @cached_property
+    def _plain(self) -> FloatMap:
+        return FloatMap(self._program)
+
     def __call__(self, *blocks: np.ndarray) -> np.ndarray:
         """The parameters are the blocks side by side; all but the first may be a single row."""
-        from algkron.counts.homotopy.kernel.machine import evaluate
-
         count = len(blocks[0])
         sides = [np.broadcast_to(block, (count, block.shape[-1])) for block in blocks]
         points = np.ascontiguousarray(np.hstack(sides), dtype=np.complex128)
+        if PATHS.is_awaited():
+            with np.errstate(all="ignore"):
+                return self._plain(points)
+        from algkron.counts.homotopy.kernel.machine import evaluate
+
         outputs = np.zeros((count, self._code.first), dtype=np.complex128)
         evaluate(self._memory, self._code.rows, self._code.first, points, outputs)
         return outputs
@@ -95,8 +106,6 @@ class Tracker:
     """
 
     def __init__(self, equations: Program, n: int, rank: int) -> None:
-        from algkron.counts.homotopy.kernel.tracking import Layout
-
         given, gauge = equations.parameter_count, n - rank
         data, order = given - n, len(equations.outputs) + gauge
         builder, width = Builder(given + data), order + 2 + gauge
@@ -105,9 +114,8 @@ class Tracker:
         rows = pushed_forward(builder, equations, seeds)
         cells = {i * width + j: x for i, row in enumerate(rows) for j, x in row.gradient.items()}
         cells |= {i * width + order: row.node for i, row in enumerate(rows)}
-        self._code = code = assemble(
-            builder.finish(list(cells.values())), list(cells), order * width
-        )
+        self._program, self._cells = builder.finish(list(cells.values())), list(cells)
+        self._code = code = assemble(self._program, self._cells, order * width)
         self._layout = Layout(n, gauge, order, data, code.first, code.cells)
         self._basis = normal(np.random.default_rng(0), gauge * n)
         self.cost = len(code.rows) + order**3 // 3
@@ -132,14 +140,10 @@ class Tracker:
         track(memory, code.rows, layout, data, ends, points, reports, self._basis, *effort, signals)
         return points, reports
 
-    def follow(
+    def _on_all_cores(
         self, data: np.ndarray, ends: np.ndarray, points: np.ndarray, effort: Effort
-    ) -> Ends:
-        """Carry each point between the two rows of `data` that its row of `ends` names.
-
-        Other threads do the work, so that this one is free for reports and for Ctrl-C.
-        """
-        data = np.ascontiguousarray(data, dtype=complex)
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Other threads do the work, so that this one is free for reports and for Ctrl-C."""
         count = max(1, min(cores(), len(points) // 8))
         signals, pool = np.zeros((count, 16), dtype=np.int64), threads()
         try:
@@ -154,6 +158,27 @@ class Tracker:
         found, reports = np.empty(points.shape, dtype=complex), np.empty((len(points), 4))
         for k, job in enumerate(jobs):
             found[k::count], reports[k::count] = job.result()
+        return found, reports
+
+    @cached_property
+    def _plain(self) -> PlainTracker:
+        return PlainTracker(self._program, self._cells, self._layout)
+
+    def _by_either(
+        self, data: np.ndarray, ends: np.ndarray, points: np.ndarray, effort: Effort
+    ) -> tuple[np.ndarray, np.ndarray]:
+        if PATHS.is_awaited():
+            with suppress(Spent):
+                budget = Meanwhile(PATHS, 0)
+                return self._plain.track(data, ends, points, self._basis, effort, budget)
+        return self._on_all_cores(data, ends, points, effort)
+
+    def follow(
+        self, data: np.ndarray, ends: np.ndarray, points: np.ndarray, effort: Effort
+    ) -> Ends:
+        """Carry each point between the two rows of `data` that its row of `ends` names."""
+        data = np.ascontiguousarray(data, dtype=complex)
+        found, reports = self._by_either(data, ends, points, effort)
         self.tally.steps += int(reports[:, 3].sum())
         return Ends(found, reports[:, 0] > 0, reports[:, 1], reports[:, 2])
 

@@ -1,6 +1,6 @@
 """Chooses between Buchberger's algorithm and the compiled F4, which give the same answers.
 
-The plain algorithm goes first with a small budget, so that a small input waits for no compiler.
+The plain algorithm goes first with a small budget, and goes on while F4 is being compiled.
 """
 
 import sys
@@ -15,6 +15,7 @@ from flint import fmpz_mpoly
 
 from algkron import limits, progress
 from algkron.base.budget import Budget, Limited, Spent
+from algkron.base.kernels import F4, Meanwhile
 from algkron.ideals import hilbert, rings
 from algkron.ideals.engine import buchberger
 from algkron.ideals.orders import TermOrder, Weights
@@ -59,7 +60,7 @@ def _plain_budget() -> Budget:
 
 def _either(plain: Callable[[Budget], T], compiled: Callable[[ModuleType, Budget], T]) -> T:
     with suppress(Spent):
-        return plain(_plain_budget())
+        return plain(Meanwhile(F4, _plain_budget().left, limited().left))
     if _F4 not in sys.modules:
         progress.report("Gröbner basis: loading the kernel")
     with limits.within_memory():

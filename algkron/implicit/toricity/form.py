@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from algkron import progress
 from algkron.base.aliases import ImmutableMatrix
 from algkron.base.results import Status, YesOrNo
 from algkron.bounds.search import Search
@@ -146,6 +147,7 @@ def _entries(g: np.ndarray) -> symmetries.Element:
     return [[i, j, int(g[i, j])] for i, j in np.argwhere(g != 0).tolist()]
 
 
+@progress.shown
 def toric_form(model: ModelLike, *, seed: int | None = None) -> ToricForm:
     """Decide whether a linear change of coordinates makes a model toric.
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+from algkron import progress
 from algkron.base.results import Result
 from algkron.errors import InputError, brief
 from algkron.inference.fits.result import Fit, chi_squared_tail, spelled_p, why_not_chi_squared
@@ -34,6 +35,7 @@ class Comparison(Result):
         return f"G² = {self.deviance:.6g} on {self.df:,} df, {spelled_p(self.p_value, self.reason)}"
 
 
+@progress.shown
 def compare(smaller: Fit, larger: Fit) -> Comparison:
     """Test a model against a larger one, both fitted to the same data.
 

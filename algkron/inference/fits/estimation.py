@@ -2,7 +2,7 @@
 
 import random
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Integer, Matrix
 from algkron.certificates import systems
 from algkron.counts.degrees import has_covariance_states, is_gaussian
@@ -32,6 +32,7 @@ from algkron.tables.aliases import Frame, TableLike
 _STARTS = 20  # for a model with hidden variables
 
 
+@progress.shown
 def mle(
     model: ModelLike,
     table: TableLike | None = None,

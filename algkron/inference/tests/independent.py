@@ -18,8 +18,9 @@ from algkron.models.junction import JunctionTree
 from algkron.tables.sparse import Table
 
 _BUDGET = 10**9  # steps of the kernel, of a few nanoseconds each
-_FEWEST = 200
+_FEWEST, _BATCH = 200, 25_000
 _CHUNK = 3 * 10**7  # steps between two looks at Ctrl-C
+_FEW_CELLS, _FEW_CASES = 20, 10**5  # up to which NumPy draws a two-way table about as fast
 
 
 class _Urns:
@@ -63,7 +64,69 @@ class _Urns:
         self.capacity = min(table.total, tree.model.size, prod(map(len, margins)))
         limits.require("entries", self.capacity * (len(cliques) + 6) // 4, "the words for one draw")
         parts: tuple[list[Any], ...] = links, [*strata, [start]], margins, factors, places
+        self.margins = margins
         self.arrays = np.array(cliques, dtype=np.int64), *map(np.concatenate, parts)
+
+
+def _is_small_two_way(tree: JunctionTree, urns: _Urns, total: int) -> bool:
+    if len(tree.cliques) != 2 or tree.separators[1] or any(list(own) == [()] for own in tree.faces):
+        return False
+    return prod(len(own) - 1 for own in urns.margins) <= _FEW_CELLS and total <= _FEW_CASES
+
+
+def _two_way_scores(urns: _Urns, kind: int, count: int, seed: int) -> np.ndarray:
+    """Draw the cells one by one, each hypergeometric given those before it. No kernel is needed."""
+    (rows, columns), rng = urns.margins, np.random.default_rng(seed)
+    scores, total, left = np.zeros(count), rows.sum(), np.tile(columns[:, None], count)
+    for row, below in zip(rows.tolist(), total - rows.cumsum()):
+        wanted, others = np.full(count, row), left.sum(axis=0)
+        for column, own in zip(columns.tolist(), left):
+            others = others - own
+            if not others.any():
+                drawn = wanted
+            else:
+                drawn = rng.hypergeometric(own, others, wanted) if below else own.copy()
+            own -= drawn
+            wanted, low = wanted - drawn, int(drawn.min())
+            terms = [score(kind, x, row * column / total) for x in range(low, drawn.max() + 1)]
+            scores += np.array(terms)[drawn - low]
+    return scores
+
+
+def _by_the_kernel(
+    urns: _Urns,
+    table: Table,
+    size: int,
+    ordering: Ordering,
+    steps: int | None,
+    keep: bool,
+    rng: random.Random,
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Return the statistics in batches, and the tables if they are kept."""
+    from algkron.inference.tests.kernel.urns import sample
+
+    listed = keep or ordering.function is not None
+
+    def chunk(count: int, state: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
+        scores = np.empty(count)
+        tables = np.zeros((count, size) if listed else (0, 0), dtype=np.int64)
+        work = sample(
+            *urns.arrays, table.total, urns.capacity, ordering.kind, state, scores, tables
+        )
+        return scores, tables, work
+
+    cost = chunk(1, stream(rng))[2] + listed * (size + 3000)
+    count = steps or min(DRAWS, max(_BUDGET // cost, _FEWEST))
+    count = require_kept(count, size, steps is None) if keep else count
+    limits.require("work", count * cost // 2, "the work of the draws")
+    length = max(1, min(_CHUNK // cost, count // 2, 2**21 // size if listed else count))
+    jobs = [(min(length, count - start), stream(rng)) for start in range(0, count, length)]
+    statistics, kept = [], []
+    for scores, tables, _ in in_parallel(chunk, jobs):
+        statistics.append(scores if ordering.function is None else ordering.apply(tables))
+        kept += [tables] * keep
+        progress.report(f"{sum(map(len, statistics)):,} of {count:,} draws")
+    return statistics, kept
 
 
 def draw(
@@ -79,27 +142,17 @@ def draw(
     if listed:
         limits.require("entries", _FEWEST * model.size // 10, "a tenth of the cells of the draws")
     urns = _Urns(tree, table, listed)
-    from algkron.inference.tests.kernel.urns import sample
-
-    def chunk(count: int, state: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-        scores = np.empty(count)
-        tables = np.zeros((count, model.size) if listed else (0, 0), dtype=np.int64)
-        work = sample(
-            *urns.arrays, table.total, urns.capacity, ordering.kind, state, scores, tables
-        )
-        return scores, tables, work
-
-    cost = chunk(1, stream(rng))[2] + listed * (model.size + 3000)
-    count = steps or min(DRAWS, max(_BUDGET // cost, _FEWEST))
-    count = require_kept(count, model.size, steps is None) if keep else count
-    limits.require("work", count * cost // 2, "the work of the draws")
-    length = max(1, min(_CHUNK // cost, count // 2, 2**21 // model.size if listed else count))
-    jobs = [(min(length, count - start), stream(rng)) for start in range(0, count, length)]
-    statistics, kept = [], []
-    for scores, tables, _ in in_parallel(chunk, jobs):
-        statistics.append(scores if ordering.function is None else ordering.apply(tables))
-        kept += [tables] * keep
-        progress.report(f"{sum(map(len, statistics)):,} of {count:,} draws")
+    kept: list[np.ndarray] = []
+    if not listed and _is_small_two_way(tree, urns, table.total):
+        count = steps or DRAWS
+        limits.require("work", 15 * count * _FEW_CELLS, "the work of the draws")
+        jobs = [
+            (urns, ordering.kind, min(_BATCH, count - start), rng.getrandbits(64))
+            for start in range(0, count, _BATCH)
+        ]
+        statistics = list(in_parallel(_two_way_scores, jobs))
+    else:
+        statistics, kept = _by_the_kernel(urns, table, model.size, ordering, steps, keep, rng)
     if ordering.function is None:
         observed = sum(
             score(ordering.kind, *pair) for pair in zip(table.counts.tolist(), urns.means)

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.results import Result
 from algkron.base.typeset import counted
 from algkron.errors import InputError, TooLargeError, brief
@@ -215,6 +215,7 @@ class _Job:
         return _sampled(sample, self.ordering, "chains", connected)
 
 
+@progress.shown
 def exact_test(
     model: ModelLike,
     table: TableLike,

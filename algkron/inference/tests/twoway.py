@@ -4,11 +4,16 @@ Columns are filled one at a time. A node is the row sums that are left, and hold
 the statistic has reached with its chance. Bounds on what is to come settle most of them early.
 """
 
-from math import comb, lgamma, log, prod
+from contextlib import suppress
+from math import comb, lgamma, log, pi, prod
 
 import numpy as np
 
 from algkron import progress
+from algkron.base.budget import Spent
+from algkron.base.kernels import NETWORK, Meanwhile
+from algkron.inference.tests.columns import Scores
+from algkron.inference.tests.columns import tail as plain_tail
 from algkron.inference.tests.scores import DEVIANCE, PEARSON, TIE
 from algkron.models.states import Product
 
@@ -16,6 +21,7 @@ _CASES = 2 * 10**6
 _BUDGET = 10**9  # steps of the kernel, of a few nanoseconds each
 _NODES, _ITEMS = 2**21, 2**22  # the most that one column may leave
 _TALL, _SPARSE = 6, 1000  # rows from which, and cases up to which, the steps are forecast
+_CROWDED = 10**6  # times more partial tables than that, of which too few will merge
 _SORTING = 50  # steps for each value
 
 
@@ -53,6 +59,23 @@ def _forecast(rows: np.ndarray, columns: np.ndarray) -> float:
     return steps * network.EDGE / 2
 
 
+def _is_crowded(table: np.ndarray) -> bool:
+    """Tell whether far too many partial tables stay open, as they do if p is not extreme.
+
+    Those are the points of an ellipsoid whose squared radius is about X². Columns with equal sums
+    may merge, so only one of each is counted.
+    """
+    rows, columns = table.sum(axis=1), table.sum(axis=0)
+    means, distinct = np.outer(rows, columns) / rows.sum(), np.unique(columns[:-2])
+    pearson, df = ((table - means) ** 2 / means).sum(), (len(rows) - 1) * (len(columns) - 1)
+    if not df / 2 < pearson < 3 * df or not len(distinct):
+        return False
+    half = (len(rows) - 1) * len(distinct) / 2
+    ball = half * log(pi * min(pearson, 2 * half)) - lgamma(half + 1)
+    axes = ((len(rows) - 1) * np.log(distinct) + np.log(rows / rows.sum()).sum()).sum() / 2
+    return bool(ball + axes - lgamma(len(rows) + 1) > log(_CROWDED * _ITEMS))
+
+
 def tail(table: np.ndarray, kind: int) -> float | None:
     """Return the p-value of a table with no empty row or column, or None past the budget."""
 
@@ -63,14 +86,13 @@ def tail(table: np.ndarray, kind: int) -> float | None:
     total = int(table.sum())
     if total > _CASES or keys(table) >= 2**62:
         return None
-    from algkron.inference.tests.kernel import network
-
     table = table.astype(np.int64)[np.argsort(table.sum(axis=1))][:, np.argsort(table.sum(axis=0))]
+    if kind != PEARSON and _is_crowded(table):  # Pearson's values are rational, and merge more.
+        return None
     rows, columns, whole = table.sum(axis=1), table.sum(axis=0), np.arange(total + 1.0)
-    logs = network.log_factorials(total)
+    logs = np.fromiter(map(lgamma, range(1, total + 2)), float, total + 1)
     values = whole**2 if kind == PEARSON else logs
     values = 2 * whole * np.log(np.maximum(whole, 1)) if kind == DEVIANCE else values
-    # A cell's score is values[count] times the weights of its row and of its column.
     across, down = np.ones(len(rows)), np.ones(len(columns))
     if kind == PEARSON:
         across, down = total / rows, 1 / columns
@@ -78,7 +100,19 @@ def tail(table: np.ndarray, kind: int) -> float | None:
     least = total if kind == PEARSON else values[rows].sum() + values[columns].sum() - values[total]
     scale = max(observed - least, 1) if kind in (PEARSON, DEVIANCE) else 1
     threshold = observed - TIE * scale - 4e-15 * observed
-    if len(rows) >= _TALL and total <= _SPARSE and _forecast(rows, columns) > _BUDGET:
+    scores = Scores(values, across, down)
+    with suppress(Spent):
+        return plain_tail(table, scores, logs, threshold, Meanwhile(NETWORK, 0))
+    return _by_the_kernel(table, kind, scores, logs, threshold)
+
+
+def _by_the_kernel(
+    table: np.ndarray, kind: int, scores: Scores, logs: np.ndarray, threshold: float
+) -> float | None:
+    from algkron.inference.tests.kernel import network
+
+    rows, columns, (values, across, down) = table.sum(axis=1), table.sum(axis=0), scores
+    if len(rows) >= _TALL and rows.sum() <= _SPARSE and _forecast(rows, columns) > _BUDGET:
         return None
     nodes, starts = rows[None, :].copy(), np.array([0, 1])
     pasts, chances, found, budget = np.zeros(1), np.ones(1), 0.0, _BUDGET

@@ -13,7 +13,7 @@ from numba import types
 from numba.core.datamodel.models import PrimitiveModel
 from numba.extending import intrinsic, register_model
 
-LANES = 8
+from algkron.counts.homotopy.stepping import LANES
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _PAIR = ir.ArrayType(_VECTOR, 2)

@@ -13,7 +13,6 @@ from algkron.counts.homotopy.instructions import (
     TIMES,
 )
 from algkron.counts.homotopy.kernel.lanes import (
-    LANES,
     load,
     minus,
     minus_product,
@@ -25,6 +24,7 @@ from algkron.counts.homotopy.kernel.lanes import (
     widest,
     zero,
 )
+from algkron.counts.homotopy.stepping import LANES
 
 _PIVOT = 0.01  # A pivot is kept if its square is this share of the largest.
 

@@ -9,13 +9,10 @@ basis K of its kernel, so that a step goes across the fibre, and one solve renew
 along the fibre keeps the unknowns near 1.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from algkron.base.compiling import compiled
 from algkron.counts.homotopy.kernel.lanes import (
-    LANES,
     conjugate,
     load,
     minus,
@@ -28,36 +25,20 @@ from algkron.counts.homotopy.kernel.lanes import (
     zero,
 )
 from algkron.counts.homotopy.kernel.machine import get, put, run, solve
-
-_FIRST_STEP, _CONTRACTION = 0.004, 0.01  # what the step length aims at; five times that is refused
-_NOISE = 1e-7  # A Newton step this short says nothing more of the contraction.
-_FADING = 0.7  # An error is relative to its unknown, or to this share of the last step's unit,
-_FLOOR = 1e-11  # plus this share of the unknowns' mean size.
-_DRIFT = 0.15  # the share of the way along the fibre that one step goes, at most,
-_SHARE = 0.7  # and the drift's speed at most, beside that across
+from algkron.counts.homotopy.stepping import (
+    CONTRACTION,
+    DRIFT,
+    FADING,
+    FIRST_STEP,
+    FLOOR,
+    LANES,
+    NOISE,
+    SHARE,
+    Layout,
+)
 
 # What each lane knows of its path.
 _PATH, _DONE, _LEFT, _LENGTH, _TAKEN, _FIRST, _SECOND = range(7)
-
-
-class Layout(NamedTuple):
-    """Memory starts with the block [M | F | dF/dt | K's columns], where M has this `order`.
-
-    From the cell `x` on come the program's parameters: n unknowns, `data` numbers, and their
-    speeds. The tracker's own cells start at `own`.
-    """
-
-    n: int
-    gauge: int
-    order: int
-    data: int
-    x: int
-    own: int
-
-    @property
-    def cells(self) -> int:
-        """All the cells, with one for scratch."""
-        return self.own + (5 + 2 * self.gauge) * self.n + self.gauge + self.data + 3
 
 
 @compiled
@@ -128,13 +109,13 @@ def _prepare(memory: np.ndarray, layout: Layout, state: np.ndarray, care: float)
         for i in range(n):
             value = get(memory, x + i, lane)
             square = value.real**2 + value.imag**2
-            earlier = _FADING / memory[units + i, lane] if state[_TAKEN, lane] else 0.0
+            earlier = FADING / memory[units + i, lane] if state[_TAKEN, lane] else 0.0
             memory[units + i, lane] = max(np.sqrt(square), earlier)
             mean += memory[units + i, lane] / n
             # Near 0 the drift turns outwards, since a fibre may end there in a pole.
             put(memory, force + i, lane, value * (1 - 0.02 / (square + 0.01)))
         for i in range(units, units + n):
-            memory[i, lane] = 1 / (memory[i, lane] + _FLOOR * min(mean, 1.0))
+            memory[i, lane] = 1 / (memory[i, lane] + FLOOR * min(mean, 1.0))
     for i in range(n):
         store(memory, slope + i, load(memory, speed + i))
         store(memory, total + i, zero())
@@ -156,7 +137,7 @@ def _prepare(memory: np.ndarray, layout: Layout, state: np.ndarray, care: float)
         across, along = state[_FIRST, lane], state[_SECOND, lane]
         if state[_TAKEN, lane] == 1:  # The first step had length 0, and found the speed.
             state[_LENGTH, lane] = min(1.0, 0.3 / (care * across + 1e-300))
-        rate = min(_DRIFT / (state[_LENGTH, lane] + 1e-300), _SHARE * across / (along + 1e-300))
+        rate = min(DRIFT / (state[_LENGTH, lane] + 1e-300), SHARE * across / (along + 1e-300))
         put(memory, factor, lane, complex(rate if state[_LENGTH, lane] else 0.0))
     for k in range(pull, pull + g):
         store(memory, k, times(load(memory, k), load(memory, factor)))
@@ -220,8 +201,8 @@ def _advance(memory: np.ndarray, layout: Layout, state: np.ndarray, lane: int, c
     n, g, order, x = layout.n, layout.gauge, layout.order, layout.own
     first, second, length = state[_FIRST, lane], state[_SECOND, lane], state[_LENGTH, lane]
     state[_TAKEN, lane] += 1
-    contraction = max(second - _NOISE, 0.0) / (first + 1e-300)
-    excess = care * max(first / _FIRST_STEP, contraction / _CONTRACTION)
+    contraction = max(second - NOISE, 0.0) / (first + 1e-300)
+    excess = care * max(first / FIRST_STEP, contraction / CONTRACTION)
     if second < 1 and (excess < 5 or (length == 0 and first + second < 1e-4)):
         for i in range(n):
             put(memory, x + i, lane, get(memory, layout.x + i, lane))

@@ -18,15 +18,6 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @compiled
-def log_factorials(top: int) -> Array:
-    """Return log k! for k up to `top`."""
-    logs = np.empty(top + 1)
-    for k in range(top + 1):
-        logs[k] = math.lgamma(k + 1.0)
-    return logs
-
-
-@compiled
 def _fill(x: Array, left: Array, start: int, amount: int) -> None:
     """Put `amount` in the places from `start` on, as late as possible."""
     for i in range(len(x) - 1, start - 1, -1):
