@@ -58,7 +58,7 @@ def _fits() -> None:
 
 def _polyhedra() -> None:
     ak.facets(ak.interaction([2, 3, 3], 2))
-    ak.newton_polytope(ak.rbm(2, 1))
+    ak.newton_polytope(ak.mixture(ak.independence([3, 3]), 2))
 
 
 JOBS: dict[str, Callable[[], object]] = {

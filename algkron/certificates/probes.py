@@ -29,6 +29,7 @@ from algkron.models.facts import (
     FACTORS,
     GAUGE,
     HOMOGENEOUS,
+    QUADRATIC,
     SYMMETRIES,
     Directions,
     Fact,
@@ -361,6 +362,23 @@ def _stochastic(probe: Probe, model: Model, stated: Stochastic) -> bool:
     return (int(probe.values(model).sum()) - total) % probe.field.prime == 0
 
 
+def _quadratic(probe: Probe, model: Model, _: bool) -> bool:
+    """The multiples of the quadrics must be all the cubics that vanish."""
+    field, size = probe.field, model.size
+    pairs, triples = (list(combinations_with_replacement(range(size), k)) for k in (2, 3))
+    if len(triples) * (len(triples) + size * model.footprint) > probe.budget:
+        raise TooLargeError("too many cubics")
+    draws = (field.random(probe.rng, model.parameter_count) for _ in range(len(triples) + 8))
+    points = np.array([model.values(field, point) for point in draws]).T
+    quadrics = field.kernel(field.product(points[np.transpose(pairs)]).T)
+    places = {triple: k for k, triple in enumerate(triples)}
+    multiples = np.zeros((size, len(quadrics), len(triples)), dtype=np.int64)
+    for x, own in enumerate(multiples):
+        own[:, [places[tuple(sorted((x, *pair)))] for pair in pairs]] = quadrics
+    cubics = len(triples) - field.rank(field.product(points[np.transpose(triples)]))
+    return field.rank(multiples.reshape(-1, len(triples))) == cubics
+
+
 def _listing(probe: Probe, model: Model, explicit: ExplicitMap) -> bool:
     return explicit.text == repr(model) and probe.agrees(model, Written(explicit))
 
@@ -387,6 +405,7 @@ TESTS: dict[Fact[Any], Callable[[Probe, Model, Any], bool]] = {
     MARGINS: _margins,
     NETWORK: _network,
     PARTS: _parts,
+    QUADRATIC: _quadratic,
     SHEARS: _shears,
     SYMMETRIES: _symmetries,
     TORIC: _toric,

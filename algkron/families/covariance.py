@@ -1,6 +1,6 @@
 """Gaussian models whose covariance matrix is a polynomial in the parameters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import comb
 
@@ -11,7 +11,7 @@ from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
 from algkron.families.gaussian import Gaussian, read_symmetric, span, spelled_matrices
 from algkron.models.base import Model
-from algkron.models.facts import COUNT, stating
+from algkron.models.facts import COUNT, SYMMETRIES, stating
 from algkron.models.paths import COMMON_FACTORS
 from algkron.models.registry import constructor
 
@@ -33,6 +33,13 @@ class _Factors(Gaussian):
     @stating(COMMON_FACTORS)
     def _common_factors(self) -> int:
         return self.factors
+
+    @stating(SYMMETRIES)
+    def _symmetries(self) -> Sequence[np.ndarray]:
+        """A transposition and a long cycle generate all permutations of the variables."""
+        variables, pairs = np.arange(self.order), self.states.array()
+        orders = [np.r_[1, 0, variables[2:]], np.roll(variables, 1)] if self.order > 1 else []
+        return [self.states.indices(np.sort(order[pairs], axis=1)) for order in orders]
 
     @stating(COUNT)
     def _count(self) -> int:

@@ -12,7 +12,11 @@ from algkron.base.aliases import Integer
 from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
+from algkron.exact.echelon import PRIME_BITS
+from algkron.exact.fields import WordField
+from algkron.exact.rings import Array, Ring
 from algkron.families.kronecker import rbm
+from algkron.families.layers import Layers
 from algkron.models.base import BOTTLENECK, EQUIVALENT, Model
 from algkron.models.facts import FACTORS, SYMMETRIES, stating
 from algkron.models.hierarchical import Hierarchical
@@ -23,6 +27,7 @@ from algkron.models.toric import COVER, Cover
 from algkron.models.variables import Face
 
 MAX_LAYERS = 100
+_WIDE, _WIDEST_PAIR, _ROWS = range(9, 22), 25, 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,6 +91,39 @@ class DeepBelief(Model):
             (v, *above) for layer, above in zip(lower, [*lower[1:], below]) for v in layer
         ]
         return conditionals + [(v, h) for v in below for h in top], starts[-1]
+
+    @property
+    def _has_a_closed_form(self) -> bool:
+        """Whether `Layers` pays, and holds what passes between two hidden layers."""
+        hidden = self.widths[1:-1]
+        pairs = [a + b for a, b in pairwise(hidden)]
+        return max(hidden, default=0) in _WIDE and max(pairs, default=0) <= _WIDEST_PAIR
+
+    @property
+    def needs_squares(self) -> bool:
+        return self._has_a_closed_form
+
+    @property
+    def row_cost(self) -> int:
+        """Products of matrices cost far less than single operations."""
+        if not self._has_a_closed_form:
+            return self.footprint
+        return self.parameter_count + sum(self.widths) * 2 ** max(self.widths[1:-1]) // 64
+
+    def derivatives(self, ring: Ring, point: Array, states: np.ndarray, cone: bool) -> Array:
+        is_small = isinstance(ring, WordField) and 2 < ring.prime <= 2**PRIME_BITS
+        if not (is_small and self._has_a_closed_form and point.all()):
+            return super().derivatives(ring, point, states, cone)
+        assert isinstance(ring, WordField)
+        limits.require("work", len(states) * self.row_cost, "the number of operations")
+        pieces, layers = np.split(point[:, 0], self._starts[1:-1]), len(self.widths)
+        weights = [w.reshape(-1, width) for w, width in zip(pieces[layers:], self.widths)]
+        network = Layers(ring, pieces[:layers], weights)
+        parts = [
+            network.derivatives(own) for own in np.array_split(states, len(states) // _ROWS + 1)
+        ]
+        values, by_logs = (np.hstack(own) for own in zip(*parts))
+        return np.vstack([ring.mul(by_logs, ring.power(point, -1)), *[values] * cone]).T
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
         layers, top = len(self.widths), len(self.widths) - 2

@@ -11,7 +11,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
 from algkron.models.base import Model
-from algkron.models.facts import CONE, COUNT, HOMOGENEOUS, stating
+from algkron.models.facts import CONE, COUNT, HOMOGENEOUS, QUADRATIC, stating
 from algkron.models.registry import constructor
 from algkron.models.states import States, Subsets
 
@@ -45,6 +45,11 @@ class _Grassmannian(Model):
     def _orbit(self) -> int:
         """GL(n) acts on an exterior power."""
         return self.r * (self.n - self.r) + 1
+
+    @stating(QUADRATIC)
+    def _is_quadratic(self) -> bool:
+        """The Plücker relations generate the ideal."""
+        return True
 
     def parametrize(self, ring: Operators, point: RingArray, states: np.ndarray) -> RingArray:
         columns = point.reshape(self.r, self.n, 1).T

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, cmp_to_key
 
 from algkron.base.aliases import Expr
 from algkron.base.lazy import Lazy
@@ -99,12 +99,16 @@ def expression(terms: Terms, names: Sequence[str], denominator: int = 1) -> Expr
 
     used = {j for _, monomial in terms for j, _ in monomial}
     symbols = {j: reading.symbol(names[j]) for j in used}
-    return sympy.Add(
-        *(
-            sympy.Mul(sympy.Rational(c, denominator), *(symbols[j] ** e for j, e in monomial))
-            for c, monomial in terms
+    # The terms are distinct and reduced, so SymPy need only sort them as it would.
+    canonical, products = cmp_to_key(sympy.Basic.compare), []
+    for c, monomial in terms:
+        factors = sorted(
+            (symbols[j] if e == 1 else symbols[j] ** e for j, e in monomial), key=canonical
         )
-    )
+        lead = [] if c == denominator else [sympy.Rational(c, denominator)]
+        products += [sympy.Mul(*lead, *factors, evaluate=False)] if c else []
+    products.sort(key=lambda term: (not term.is_Number, canonical(term)))
+    return sympy.Add(*products, evaluate=False)
 
 
 def _rebuilt(

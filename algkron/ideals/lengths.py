@@ -6,7 +6,6 @@ x(yq) = y(xq) and the new generators. So the matrices grow with the length, not 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
 
@@ -14,6 +13,8 @@ from algkron import limits
 from algkron.exact.echelon import Echelon
 from algkron.exact.modular import matmul
 from algkron.ideals.rings import Form
+
+_PAIRS, _ROWS = 2, 768  # fruitless pairs that end a degree, and rows that are eliminated together
 
 
 def _quotient(relations: Sequence[np.ndarray], width: int, prime: int) -> np.ndarray:
@@ -56,13 +57,21 @@ class _Ring:
         entries = count**3 * before * size // 2
         limits.require("work", entries * count * size // 200, "the work of a length")
         limits.require("matrix", max(entries, (count * size) ** 2), "the entries for a length")
-        relations = [np.array([self._spread(list(form.items())) for form in forms])]
-        for i, j in combinations(range(count), 2):
-            rows = np.zeros((before, count, size), dtype=np.int64)
-            rows[:, i], rows[:, j] = last[j], -last[i]
-            relations.append(rows.reshape(before, -1))
-        merged = [relations[0], np.vstack(relations[1:])] if count > 1 else relations
-        self.maps.append(_quotient(merged, count * size, self.prime).reshape(count, size, -1))
+        space, draws = Echelon(count * size, self.prime), np.random.default_rng(0)
+        if forms:
+            space.extend(np.array([self._spread(list(form.items())) for form in forms]))
+        # Most of the relations follow from others, so those of random x and y are taken until
+        # they add nothing. One that is missed can only make the length too large.
+        pairs = max(_PAIRS, _ROWS // before)
+        while count > 1 and space.rank < space.width:
+            x, y = draws.integers(self.prime, size=(2, pairs, count))
+            xq, yq = (matmul(own, last.reshape(count, -1), self.prime) for own in (x, y))
+            shape = (pairs, before, 1, size)
+            rows = x[:, None, :, None] * yq.reshape(shape) - y[:, None, :, None] * xq.reshape(shape)
+            added = space.extend(rows.reshape(pairs * before, -1))
+            if not added or (max(added) < (pairs - _PAIRS) * before):
+                break
+        self.maps.append(space.kernel().T.reshape(count, size, -1))
         return int(self.maps[-1].shape[2])
 
 

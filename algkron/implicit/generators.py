@@ -14,8 +14,8 @@ from algkron.errors import TooLargeError
 from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.inputs import integer_array
-from algkron.exact.modular import random_prime
-from algkron.exact.sparse import largest
+from algkron.exact.modular import random_prime, reconstruct
+from algkron.exact.sparse import Sparse, largest, primitive
 from algkron.ideals import rings
 from algkron.ideals.rings import Form
 from algkron.implicit.monomials import Weights, components, keys
@@ -119,11 +119,32 @@ class IdealSearch:
             # A prime that lowered the rank would pass a multiple off as a new generator.
             if not forms or space.rank == len(rows):
                 return forms
+            if self._are_new(forms, monomials, rows, space):
+                return forms
             # An exact rank passes through minors, which are as long as all their rows together.
             words = space.rank * int(largest(rows)).bit_length() // 64
             self.budget.spend(rows.size * space.rank * words // 1000)
             if space.rank == integers.rank(rows):
                 return forms
+
+    def _are_new(
+        self, forms: list[Form], monomials: np.ndarray, rows: np.ndarray, space: Echelon
+    ) -> bool:
+        """Look for functionals that are zero on the multiples, and tell the forms apart.
+
+        The forms are in reduced echelon form on the free columns. So the functional that is 1 on
+        a form's first monomial, and 0 on the other free ones, will do if it lifts to ℚ.
+        """
+        firsts = keys(self._places[np.array([min(form) for form in forms])], len(self.kept))
+        pivots = np.searchsorted(keys(monomials, len(self.kept)), firsts)
+        residues = space.kernel((pivots[:, None] == space.free_columns()).astype(np.int64))
+        distinct, places = np.unique(residues, return_inverse=True)
+        lifted = [reconstruct(value, space.prime) for value in distinct.tolist()]
+        if None in lifted:
+            return False
+        functionals = np.array(lifted, dtype=object)[places.reshape(residues.shape)]
+        multiples = Sparse.of(rows)
+        return not any(multiples.times(primitive(own.tolist())).any() for own in functionals)
 
     def _multiples(
         self, monomials: np.ndarray, weight: int

@@ -25,7 +25,7 @@ from algkron.certificates.rules.facial_set import (
 )
 from algkron.errors import InputError, TooLargeError, brief
 from algkron.exact.echelon import Echelon
-from algkron.exact.sparse import Sparse
+from algkron.exact.sparse import Sparse, eliminate
 from algkron.marginal import data, explanations
 from algkron.models.hierarchical import HIERARCHICAL
 from algkron.models.junction import JunctionTree, triangulate
@@ -177,6 +177,9 @@ class FacialSet(YesOrNo):
 
 def observed_rank(model: Toric, table: Table) -> int:
     """Return a lower bound on the rank of the observed cells' statistics."""
+    if model.terms_per_column <= 2:  # The columns are the edges of a graph, so nothing fills in.
+        columns = model.sparse_columns(table.cells.astype(np.int64)).T
+        return len(eliminate(columns.dicts(np.ones(model.parameter_count, dtype=bool))))
     limits.require(
         "matrix",
         min(len(table.cells), model.rank) * model.parameter_count * 8,

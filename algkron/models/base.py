@@ -310,6 +310,16 @@ class Model(Typeset, ABC):
         """About how many ring operations all states cost together, with shared work done once."""
         return self._cost(1) + self.size * self._cost_of_another_state
 
+    @property
+    def row_cost(self) -> int:
+        """About how many operations a row of the Jacobian costs, modulo a small prime."""
+        return self.footprint
+
+    @property
+    def needs_squares(self) -> bool:
+        """Whether so many denominators are 1 plus a monomial that a random point meets a pole."""
+        return False
+
     def batches(self, states: np.ndarray | None = None) -> Iterator[np.ndarray]:
         """Split some states, or all, into batches that are cheap to hold in memory."""
         length = max(1, _BATCH_ENTRIES // self.footprint)

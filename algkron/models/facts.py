@@ -84,3 +84,4 @@ SYMMETRIES: Fact[Sequence[np.ndarray]] = Fact(
 FACTORS: Fact[tuple[Sequence[tuple[int, ...]], int] | None] = Fact(
     "FACTORS", "the map is a sum of products of these factors on so many variables", None
 )
+QUADRATIC: Fact[bool] = Fact("QUADRATIC", "forms of degree at most 2 generate the ideal", False)

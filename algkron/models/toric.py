@@ -14,6 +14,7 @@ from algkron.errors import InputError
 from algkron.exact import inputs, integers
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.rings import Array, Ring
+from algkron.exact.sparse import Sparse
 from algkron.models.base import Model
 from algkron.models.facts import CONE, COUNT, Fact, stating
 from algkron.models.states import Product, States
@@ -146,6 +147,22 @@ class Toric(Model):
         dense = np.zeros((self.parameter_count, len(states)), dtype=entries.dtype)
         np.add.at(dense, (rows, np.arange(len(states))), entries)
         return dense
+
+    def sparse_columns(self, states: np.ndarray) -> Sparse:
+        """Return the columns of A for some states, by their nonzero entries."""
+        rows, entries = np.broadcast_arrays(*self.terms(states))
+        cells = (rows * len(states) + np.arange(len(states)))[entries != 0]
+        distinct, places = np.unique(cells, return_inverse=True)
+        values = np.zeros(len(distinct), dtype=entries.dtype)
+        np.add.at(values, places, entries[entries != 0])
+        shape = (self.parameter_count, len(states))
+        rows, columns = np.divmod(distinct[values != 0], len(states))
+        return Sparse(rows, columns, values[values != 0], shape)
+
+    @cached_property
+    def terms_per_column(self) -> int:
+        """How many entries `terms` gives to each state."""
+        return len(self.terms(self.states.at(np.zeros(1, dtype=np.int64)))[0])
 
     @cached_property
     def matrix(self) -> np.ndarray:

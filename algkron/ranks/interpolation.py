@@ -123,11 +123,7 @@ class Interpolation:
                 residues += (kernel - residues) * pow(modulus, -1, prime) % prime * modulus
                 modulus *= prime
             forms = _lifted(unknowns, residues, modulus) if found == shape else None
-            if (
-                forms
-                and self._plausible(forms, number + 1)
-                and all(map(self.substitution.vanishes, forms))
-            ):
+            if forms and self._plausible(forms, number + 1) and self.substitution.all_vanish(forms):
                 return forms
         if not unknowns.size:
             return []

@@ -8,9 +8,10 @@ from functools import partial
 import numpy as np
 
 from algkron import limits
+from algkron.errors import PoleError
 from algkron.exact.echelon import Echelon
 from algkron.exact.fields import WordField, off_the_poles
-from algkron.exact.rings import Array
+from algkron.exact.rings import POLE, Array
 from algkron.models.base import Model
 from algkron.models.kronecker import KRONECKER
 from algkron.ranks.kronecker import FastRows
@@ -62,7 +63,7 @@ def find_witness(
     through every state if there are few enough.
     """
     limits.require("matrix", target * model.parameter_count, "the entries of the Jacobian")
-    limits.require("work", target * model.footprint, "the number of operations")
+    limits.require("work", target * model.row_cost, "the number of operations")
     return off_the_poles(lambda field: _search(model, field, cone, target, rng, thorough), rng)
 
 
@@ -74,6 +75,10 @@ def _rows(
         fast = FastRows(factors, field, rng)
         return fast.point, fast, model.parameter_count
     point = field.random(rng, model.parameter_count)
+    if model.needs_squares:  # A product of squares is never −1, if that is no square.
+        if field.prime % 4 != 3:
+            raise PoleError(POLE)
+        point = field.mul(point, point)
     return point, partial(model.derivatives, field, point, cone=cone), model.parameter_count + cone
 
 

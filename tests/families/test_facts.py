@@ -12,6 +12,7 @@ import algkron as ak
 from algkron.certificates.probes import TESTS
 from algkron.models import Cover, Fact
 from algkron.models.registry import CONSTRUCTORS, EXAMPLES
+from algkron.models.stochastic import Stochastic
 
 FACTS = {fact.name: fact for fact in TESTS}
 
@@ -96,6 +97,10 @@ LIES = [
     ("SHEARS", "mps(3, uniform=False)", ak.tensor_network("abi,bcj,cak->ijk", 2)),
     ("CONDITIONALS", "bayesian_network([(0, 1)])", REVERSED.fact(FACTS["CONDITIONALS"])),
     ("CONCENTRATIONS", "gaussian_graphical([(0, 1), (1, 2)])", STAR.fact(FACTS["CONCENTRATIONS"])),
+    ("QUADRATIC", "mixture(independence([3, 3]), 2)", True),
+    ("COMMON_FACTORS", "factor_analysis(4, 2)", 1),
+    ("PATHS", "sem(3, [(0, 1), (1, 2)])", ak.sem(3, [(0, 1), (0, 2)]).fact(FACTS["PATHS"])),
+    ("STOCHASTIC", "independence([2, 2])", Stochastic([np.arange(2)], None)),
     ("EXPLICIT", "program('a*a', 'a')", ak.program("a + a", "a").explicit),
 ]
 

@@ -168,8 +168,6 @@ def test_circuits_that_are_not_proved_say_so():
 def test_what_could_be_misread_is_refused():
     with pytest.raises(ak.InputError, match=r"shape \[3, 2\]"):
         ak.contains(ak.independence([2, 3]), [[1, 2], [3, 2], [4, 6]])
-    with pytest.raises(ak.InputError, match="projective=True"):
-        ak.mle(ak.parametrization(["t", "t^2"]), [1, 9])
 
 
 def test_points_of_an_affine_monomial_curve():

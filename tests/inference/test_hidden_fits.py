@@ -206,15 +206,6 @@ def test_comparisons():
         ak.compare(two, one)
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["mps(4)", "parametrization(['t', '1 - t'])", "mixture(gaussian_graphical([(0, 1)]), 2)"],
-)
-def test_other_models_are_refused(text):
-    with pytest.raises(ak.InputError, match="mle fits toric models, Bayesian networks"):
-        ak.mle(text, [1, 2])
-
-
 @pytest.mark.parametrize("options", [{"starts": 0}, {"seed": "x"}, {"cases": 40}])
 def test_bad_options(options):
     with pytest.raises(ak.InputError):

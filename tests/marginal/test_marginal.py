@@ -170,7 +170,7 @@ def test_fibres_of_huge_counts():
 
 
 def test_jobs_past_the_limits_are_refused():
-    hair = ak.read_table(ROOT / "data" / "haireyecolor.csv").margin(["Hair", "Eye"])
+    hair = ak.read_table(ROOT / "data" / "haireyecolor.csv")
     with pytest.raises(ak.TooLargeError, match="scan"):
         ak.fiber(ak.independence(hair.sizes), hair)
     cases = ak.table(cases=np.random.default_rng(0).integers(2, size=(30, 18)))

@@ -29,6 +29,7 @@ _STATES = 10_000  # the gradients have a column for each state
 _CLOSED_SETS = 3000  # connected sets of tensors that are tried as the side of a cut
 _TENSORS = 3000  # rank conditions that are tried
 _ORDER = 1500  # of a flattening, whose two kernels then take about a second
+_WASTED = 3 * 10**6  # entries of flattenings in a row whose rank drops, before the search ends
 
 
 Condition = tuple[np.ndarray, int, int]
@@ -57,6 +58,11 @@ def across_cuts(model: Model, goal: int, rng: random.Random) -> Iterator[UpperBo
             yield cuts.Cuts(prime, point, used)
 
 
+def _entries(states: np.ndarray, wedge: int) -> int:
+    a, m, n = states.shape
+    return int(comb(a, wedge) * m * comb(a, wedge + 1) * n)
+
+
 def _collect(
     model: Model, cover: Cover, candidates: Callable[[], Candidates], goal: int, rng: random.Random
 ) -> Iterator[tuple[int, list[int], list[Any]]]:
@@ -69,6 +75,7 @@ def _collect(
         except PoleError:
             continue
         space, used, dropped = Echelon(model.size, field.prime), [], False
+        wasted = 0
         for label, conditions in islice(candidates(), _TENSORS):
             with suppress(TooLargeError):
                 found = [forms(*condition, coordinates, field) for condition in conditions]
@@ -76,7 +83,10 @@ def _collect(
                 dropped |= len(gradients) < len(found)
                 if len(gradients) == len(found) and space.extend(np.vstack(gradients)):
                     used.append(label)
-            if model.ambient - space.rank <= goal:
+                    wasted = 0
+                elif len(gradients) < len(found):
+                    wasted += sum(_entries(*condition[:2]) for condition in conditions)
+            if model.ambient - space.rank <= goal or wasted > _WASTED:
                 break
         if used:
             yield field.prime, point[:, 0].tolist(), used

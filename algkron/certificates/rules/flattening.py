@@ -111,9 +111,9 @@ def forms(
     """Return the gradients as rows, or None if the rank at the point is not the largest."""
     cells, signs = _koszul(states, wedge)
     matrix = signs * coordinates[cells] % field.prime
-    left, right = field.kernel(matrix.T), field.kernel(matrix)
-    if len(matrix) - len(left) != count * comb(len(states) - 1, wedge):
+    if field.rank(matrix) != count * comb(len(states) - 1, wedge):
         return None
+    left, right = field.kernel(matrix.T), field.kernel(matrix)
     rows, columns = np.nonzero(signs)
     size = len(left) * len(right) * max(len(coordinates), len(rows))
     limits.require("matrix", size, "the entries of the gradients")

@@ -8,7 +8,7 @@ to a slice at one point, f∘φ vanishes everywhere once it vanishes on the slic
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -26,6 +26,7 @@ from algkron.models.cone import Gradings
 from algkron.models.network import SHEARS
 
 _SHEARED = 200  # terms from which it pays to look for shears
+_PACKED = 8  # forms from which it pays to pack them
 
 
 class Substitution:
@@ -43,11 +44,29 @@ class Substitution:
             parts[tuple(weights[list(monomial)].sum(axis=0))][monomial] = coefficient
         return all(map(self._part_vanishes, parts.values()))
 
-    def _part_vanishes(self, form: Form) -> bool:
-        shears = tuple(self._annihilating(form))
+    def all_vanish(self, forms: Sequence[Form]) -> bool:
+        """Tell whether all of some forms vanish. Many are packed into one, as a number's digits.
+
+        The base is more than twice any coefficient of a form's composite, so no digit carries.
+        """
+        if len(forms) < _PACKED or self.model.fact(SHEARS) is not None:
+            return all(map(self.vanishes, forms))
+        values = self._on_slice(())[1]
+        longest = max(1, *(int(sum(map(abs, value.coeffs()))) for value in values))
+        bound = max(sum(abs(c) * longest ** len(m) for m, c in form.items()) for form in forms)
+        packed: Form = defaultdict(int)
+        for place, form in enumerate(forms):
+            for monomial, coefficient in form.items():
+                packed[monomial] += coefficient << place * (bound.bit_length() + 1)
+        return self.vanishes(packed)
+
+    def _on_slice(self, shears: tuple[tuple[int, int, int], ...]) -> list[Any]:
         if shears not in self._slices:
             self._slices[shears] = self._slice(shears)
-        field, values = self._slices[shears]
+        return self._slices[shears]
+
+    def _part_vanishes(self, form: Form) -> bool:
+        field, values = self._on_slice(tuple(self._annihilating(form)))
         return bool(_compose(sorted(form.items()), 0, values, field.restarted()).is_zero())
 
     def _annihilating(self, form: Form) -> Iterator[tuple[int, int, int]]:

@@ -1,5 +1,6 @@
 """The extended maximum likelihood estimate of a toric model."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial
@@ -167,9 +168,27 @@ def _listed(states: States, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return values[states.indices(rows)]
 
 
+def _on_sparse_columns(face: FacialSet) -> tuple[scaling.Evaluate, float]:
+    model, states = face.model, face.model.states.array()
+    limits.require("entries", model.size * model.terms_per_column, "the statistics")
+    alive = slice(None) if face.mle_exists else face.holds(states)
+    matrix, means = model.sparse_columns(states[alive]), np.zeros(model.size)
+    counts = flat_counts(model, face.table).astype(float)[alive]
+    means[alive] = newton.fit(matrix, face.rank, counts, model.log_weights[alive])
+    errors = np.bincount(matrix.rows, matrix.values * (means[alive] - counts)[matrix.columns])
+    return partial(_listed, model.states, means / face.table.total), float(abs(errors).max())
+
+
 def _on_states(face: FacialSet, sweeps: int) -> tuple[scaling.Evaluate, float]:
     """Fit the listed states, by at most so many sweeps of scaling, or else by Newton's method."""
     model, total = face.model, face.table.total
+    if (
+        not sweeps
+        and model.fact(HIERARCHICAL) is None
+        and 100 * model.terms_per_column < model.parameter_count
+    ):
+        with suppress(ConvergenceError):
+            return _on_sparse_columns(face)
     limits.require(
         "entries", model.size * model.parameter_count // 4, "a quarter of the statistics"
     )

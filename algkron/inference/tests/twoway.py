@@ -21,7 +21,8 @@ _CASES = 2 * 10**6
 _BUDGET = 10**9  # steps of the kernel, of a few nanoseconds each
 _NODES, _ITEMS = 2**21, 2**22  # the most that one column may leave
 _TALL, _SPARSE = 6, 1000  # rows from which, and cases up to which, the steps are forecast
-_CROWDED = 10**6  # times more partial tables than that, of which too few will merge
+_MERGING = 10  # cases in a column, below which its values are mostly those of others
+_CROWDED = 10**3  # times more partial tables than that, of which too few will merge
 _SORTING = 50  # steps for each value
 
 
@@ -60,20 +61,20 @@ def _forecast(rows: np.ndarray, columns: np.ndarray) -> float:
 
 
 def _is_crowded(table: np.ndarray) -> bool:
-    """Tell whether far too many partial tables stay open, as they do if p is not extreme.
+    """Tell whether far too many parts of a table with two rows stay open, as if p is not extreme.
 
     Those are the points of an ellipsoid whose squared radius is about X². Columns with equal sums
-    may merge, so only one of each is counted.
+    may merge, and small ones do, so only one of each large sum is counted.
     """
     rows, columns = table.sum(axis=1), table.sum(axis=0)
     means, distinct = np.outer(rows, columns) / rows.sum(), np.unique(columns[:-2])
-    pearson, df = ((table - means) ** 2 / means).sum(), (len(rows) - 1) * (len(columns) - 1)
-    if not df / 2 < pearson < 3 * df or not len(distinct):
+    pearson, df = ((table - means) ** 2 / means).sum(), len(columns) - 1
+    distinct = distinct[distinct >= _MERGING]
+    if len(rows) != 2 or not df / 2 < pearson < 3 * df or not len(distinct):
         return False
-    half = (len(rows) - 1) * len(distinct) / 2
-    ball = half * log(pi * min(pearson, 2 * half)) - lgamma(half + 1)
-    axes = ((len(rows) - 1) * np.log(distinct) + np.log(rows / rows.sum()).sum()).sum() / 2
-    return bool(ball + axes - lgamma(len(rows) + 1) > log(_CROWDED * _ITEMS))
+    ball = len(distinct) / 2 * log(pi * min(pearson, len(distinct))) - lgamma(len(distinct) / 2 + 1)
+    axes = np.log(distinct * np.prod(rows / rows.sum())).sum() / 2
+    return bool(ball + axes > log(_CROWDED * _ITEMS))
 
 
 def tail(table: np.ndarray, kind: int) -> float | None:
