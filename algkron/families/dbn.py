@@ -1,6 +1,7 @@
 """Binary deep belief networks."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -9,7 +10,7 @@ import numpy as np
 
 from algkron import limits
 from algkron.base.aliases import Integer
-from algkron.errors import InputError
+from algkron.errors import InputError, PoleError
 from algkron.exact import inputs
 from algkron.exact.arrays import Operators, RingArray
 from algkron.exact.echelon import PRIME_BITS
@@ -111,10 +112,15 @@ class DeepBelief(Model):
         return self.parameter_count + sum(self.widths) * 2 ** max(self.widths[1:-1]) // 64
 
     def derivatives(self, ring: Ring, point: Array, states: np.ndarray, cone: bool) -> Array:
-        is_small = isinstance(ring, WordField) and 2 < ring.prime <= 2**PRIME_BITS
-        if not (is_small and self._has_a_closed_form and point.all()):
-            return super().derivatives(ring, point, states, cone)
-        assert isinstance(ring, WordField)
+        is_quick = isinstance(ring, WordField) and 2 < ring.prime <= 2**PRIME_BITS
+        if isinstance(ring, WordField) and is_quick and self._has_a_closed_form and point.all():
+            with suppress(PoleError):  # The closed form has more denominators than the map.
+                return self._in_closed_form(ring, point, states, cone)
+        return super().derivatives(ring, point, states, cone)
+
+    def _in_closed_form(
+        self, ring: WordField, point: Array, states: np.ndarray, cone: bool
+    ) -> Array:
         limits.require("work", len(states) * self.row_cost, "the number of operations")
         pieces, layers = np.split(point[:, 0], self._starts[1:-1]), len(self.widths)
         weights = [w.reshape(-1, width) for w, width in zip(pieces[layers:], self.widths)]

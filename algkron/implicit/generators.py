@@ -14,10 +14,11 @@ from algkron.errors import TooLargeError
 from algkron.exact import integers
 from algkron.exact.echelon import PRIME_BITS, Echelon
 from algkron.exact.inputs import integer_array
-from algkron.exact.modular import random_prime, reconstruct
-from algkron.exact.sparse import Sparse, largest, primitive
+from algkron.exact.modular import random_prime
+from algkron.exact.sparse import largest
 from algkron.ideals import rings
 from algkron.ideals.rings import Form
+from algkron.implicit.functionals import has_functionals
 from algkron.implicit.monomials import Weights, components, keys
 from algkron.models.base import Model
 from algkron.models.cone import cone, gradings
@@ -26,6 +27,7 @@ from algkron.ranks.interpolation import Interpolation, Unknowns
 from algkron.ranks.sampling import find_witness
 
 _CHARACTERS = 12  # symmetries whose signs on a hypersurface's equation are tried
+_SMALL = 10**4  # entries up to which an exact rank is quick
 
 
 class IdealSearch:
@@ -113,38 +115,23 @@ class IdealSearch:
             row[places] = values
         while True:
             space = Echelon(len(monomials), random_prime(self.rng, PRIME_BITS))
-            space.extend(rows % space.prime)
+            independent = space.extend(rows % space.prime)
             rest = self.kept[monomials[np.sort(space.free_columns())]]
             forms = self.solver.relations(Unknowns.of(rest))
             # A prime that lowered the rank would pass a multiple off as a new generator.
             if not forms or space.rank == len(rows):
                 return forms
-            if self._are_new(forms, monomials, rows, space):
+            # The forms are in reduced echelon form on the free columns. So they are new if each
+            # first monomial has a functional that is zero on the multiples and on the other ones.
+            firsts = keys(self._places[np.array([min(form) for form in forms])], len(self.kept))
+            wanted = np.searchsorted(keys(monomials, len(self.kept)), firsts)
+            if rows.size > _SMALL and has_functionals(rows, independent, space, wanted, self.rng):
                 return forms
             # An exact rank passes through minors, which are as long as all their rows together.
             words = space.rank * int(largest(rows)).bit_length() // 64
             self.budget.spend(rows.size * space.rank * words // 1000)
             if space.rank == integers.rank(rows):
                 return forms
-
-    def _are_new(
-        self, forms: list[Form], monomials: np.ndarray, rows: np.ndarray, space: Echelon
-    ) -> bool:
-        """Look for functionals that are zero on the multiples, and tell the forms apart.
-
-        The forms are in reduced echelon form on the free columns. So the functional that is 1 on
-        a form's first monomial, and 0 on the other free ones, will do if it lifts to ℚ.
-        """
-        firsts = keys(self._places[np.array([min(form) for form in forms])], len(self.kept))
-        pivots = np.searchsorted(keys(monomials, len(self.kept)), firsts)
-        residues = space.kernel((pivots[:, None] == space.free_columns()).astype(np.int64))
-        distinct, places = np.unique(residues, return_inverse=True)
-        lifted = [reconstruct(value, space.prime) for value in distinct.tolist()]
-        if None in lifted:
-            return False
-        functionals = np.array(lifted, dtype=object)[places.reshape(residues.shape)]
-        multiples = Sparse.of(rows)
-        return not any(multiples.times(primitive(own.tolist())).any() for own in functionals)
 
     def _multiples(
         self, monomials: np.ndarray, weight: int

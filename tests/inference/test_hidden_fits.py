@@ -11,8 +11,9 @@ from scipy.optimize import minimize
 
 import algkron as ak
 from algkron.inference.fits import ascent, hidden
+from algkron.inference.fits.classes import likelihood_of
 from algkron.inference.fits.forms import form_of
-from algkron.inference.fits.likelihood import Likelihood
+from algkron.inference.fits.likelihood import Recorded
 from algkron.observations.discrete import observe
 
 FRANCS = 2 * np.eye(4, dtype=int) + 2
@@ -59,7 +60,7 @@ def test_runs_repeat_and_results_pickle():
 @pytest.mark.parametrize("text", MODELS)
 def test_derivatives(text):
     model, rng = ak.parse_model(text), np.random.default_rng(0)
-    likelihood = Likelihood(form_of(model), observe(model, rng.integers(1, 9, model.size)))
+    likelihood = likelihood_of(form_of(model), observe(model, rng.integers(1, 9, model.size)))
     point = likelihood.start(rng)
 
     def both(x):
@@ -166,7 +167,7 @@ def test_hidden_nodes_keep_their_names():
 def test_a_saddle_is_no_maximum():
     """Two equal classes are a fixed point of EM, and the gradient vanishes there."""
     model = ak.parse_model(TWO_CLASSES)
-    likelihood = Likelihood(form_of(model), observe(model, FRANCS))
+    likelihood = likelihood_of(form_of(model), observe(model, FRANCS))
     saddle = likelihood.tidy(np.ones(likelihood.count))
     summit = ascent.climb(likelihood, saddle, 100, 1e-10)
     assert summit.converged and summit.value > likelihood.value(saddle) + 0.01
@@ -216,3 +217,25 @@ def test_bad_options(options):
 def test_large_models_are_refused(text):
     with pytest.raises(ak.TooLargeError):
         ak.mle(text, ak.table(cases=np.eye(30, dtype=int)))
+
+
+def test_latent_classes_by_matrices_agree_with_the_circuit():
+    model, rng = ak.mixture(ak.independence([2, 3, 4]), 3), np.random.default_rng(0)
+    data = form_of(model), observe(model, rng.integers(0, 5, model.size))
+    quick, plain = likelihood_of(*data), Recorded(*data)
+    assert not isinstance(quick, Recorded)
+    point = quick.start(rng) * rng.choice([1, 2, 1e-9], quick.count)
+    assert quick.value(point) == pytest.approx(plain.value(point))
+    for name in ("gradient", "hessian", "em_step", "scales"):
+        assert getattr(quick, name)() == pytest.approx(getattr(plain, name)(), abs=1e-5)
+
+
+def test_many_items_separate_two_classes():
+    """Each case is then surely in one class, whose probabilities are the shares of its cases."""
+    rng = np.random.default_rng(0)
+    classes = np.arange(30) < 10
+    cases = rng.random((30, 90)) < np.where(classes[:, None], 0.2, 0.8)
+    fit = ak.mle(ak.mixture(ak.independence([2] * 90), 2), ak.table(cases=cases.astype(int)))
+    assert fit.weights == pytest.approx((2 / 3, 1 / 3))
+    shares = [table[1] for table in fit.classes[1].tables.values()]
+    assert shares == pytest.approx(cases[classes].mean(axis=0), abs=1e-6)

@@ -5,6 +5,8 @@ distance left. So only the last stage judges: it has converged when the gain tha
 still predicts is below the tolerance, and no direction of upward curvature leads higher.
 """
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +46,32 @@ def eigen(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return work.diagonal()[order], vectors[order].T
 
 
+class _Curvature:
+    """The Hessian at a point, with each curvature counted as downward.
+
+    A large one is not diagonalised if it is seen to be negative definite across the scales.
+    """
+
+    def __init__(self, likelihood: Likelihood, hessian: np.ndarray) -> None:
+        self._definite, self.upward = None, hessian[:0]
+        if len(hessian) >= _JACOBI.stop:
+            with suppress(np.linalg.LinAlgError):
+                np.linalg.cholesky(turned := likelihood.along_scales() - hessian)
+                self._definite, self.scale = turned, max(turned.trace(), 1)
+                return
+        curvatures, self._axes = eigen(hessian)
+        self._sizes, self.scale = abs(curvatures), max(abs(curvatures).max(), 1)
+        self.upward = self._axes.T[curvatures > _UPWARD][::-1][:3]
+
+    def step(self, gradient: np.ndarray, damping: float) -> np.ndarray:
+        """Return Newton's step."""
+        if self._definite is None:
+            return np.asarray(self._axes @ (gradient @ self._axes / (self._sizes + damping)))
+        damped = self._definite.copy()
+        damped.flat[:: len(damped) + 1] += damping
+        return np.linalg.solve(damped, gradient)
+
+
 def _em(likelihood: Likelihood, point: np.ndarray) -> np.ndarray:
     """Run EM, and then step back from the boundary, which it may have neared too early."""
     for _ in range(_EM_STEPS):
@@ -77,8 +105,8 @@ def _bfgs(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: floa
         point, value, gradient = point + step, reached, after
         if (bend := change @ step) > 0:
             moved = inverse @ change / bend
-            half = np.outer(step, (1 + change @ moved) / (2 * bend) * step - moved)
-            inverse += half + half.T
+            pair = np.array([step, (1 + change @ moved) / (2 * bend) * step - moved])
+            inverse += pair.T @ pair[::-1]
     return likelihood.tidy(point)
 
 
@@ -102,24 +130,22 @@ def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: flo
         hessian = likelihood.hessian()
         if not np.isfinite(hessian).all():
             break
-        curvatures, axes = eigen(hessian)
-        slopes, scale = gradient @ axes, max(abs(curvatures).max(), 1)
-        if slopes**2 @ (1 / (abs(curvatures) + _FLAT)) <= tolerance:
-            upward = axes.T[curvatures > _UPWARD][::-1][:3]
-            higher = _escape(likelihood, point, value + tolerance + rounding(value), upward)
+        curvature = _Curvature(likelihood, hessian)
+        if gradient @ curvature.step(gradient, _FLAT) <= tolerance:
+            least = value + tolerance + rounding(value)
+            higher = _escape(likelihood, point, least, curvature.upward)
             if higher is None:
                 return LocalMaximum(point, value, True)
             point = _bfgs(likelihood, higher, 100, tolerance / 100)
             continue
-        while damping < 1e6 * scale:
-            step = axes @ (slopes / (abs(curvatures) + damping))
+        while damping < 1e6 * curvature.scale:
+            step = curvature.step(gradient, damping)
             if abs(step).max() <= _LONGEST:
                 least = value + 0.1 * (gradient @ step) - rounding(value)
                 if likelihood.value(point + step) >= least:
                     break
                 # A straight step leaves a curved ridge, so return to it before judging.
-                across = likelihood.gradient() @ axes / (abs(curvatures) + max(damping, 1e-4))
-                step += axes @ across
+                step += curvature.step(likelihood.gradient(), max(damping, 1e-4))
                 if abs(step).max() <= 2 * _LONGEST and likelihood.value(point + step) >= least:
                     break
             damping *= 4
@@ -129,11 +155,24 @@ def newton(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: flo
     return LocalMaximum(point, likelihood.value(point), False)
 
 
-def climb(likelihood: Likelihood, point: np.ndarray, steps: int, tolerance: float) -> LocalMaximum:
-    """Climb from a start, with at most `steps` of Newton's method."""
+def climb(
+    likelihood: Likelihood,
+    point: np.ndarray,
+    steps: int,
+    tolerance: float,
+    known: Sequence[float] = (),
+) -> LocalMaximum:
+    """Climb from a start, with at most `steps` of Newton's method.
+
+    Where those are dear, none is taken at a value that is `known` to be that of a maximum.
+    """
     if likelihood.has_em:
         point = _em(likelihood, point)
     point = _bfgs(likelihood, point, 200 + 10 * likelihood.count, tolerance / 1000)
+    if likelihood.count >= _JACOBI.stop:
+        value = likelihood.value(point)
+        if any(abs(value - own) <= tolerance for own in known):
+            return LocalMaximum(point, value, True)
     return newton(likelihood, point, steps, tolerance)
 
 

@@ -11,11 +11,12 @@ from typing import Literal
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Cell
 from algkron.base.typeset import counted
 from algkron.errors import ConvergenceError, InputError, TooLargeError, brief
 from algkron.inference.fits import ascent, uncertainty
+from algkron.inference.fits.classes import likelihood_of
 from algkron.inference.fits.forms import Form, Mixture, Tables
 from algkron.inference.fits.likelihood import Likelihood, log_probabilities
 from algkron.inference.fits.result import Fit, TableFit, random_generator
@@ -173,7 +174,7 @@ class LocalFit(Parameters, TableFit):
 
         One start may end on the boundary of a fibre that has inner points, so several are tried.
         """
-        likelihood = Likelihood(self._form, self.table)
+        likelihood = likelihood_of(self._form, self.table)
         least = _INFORMED * max(1 / self.cases, 1e-9)
         with np.errstate(all="ignore"):
             for point in self._points:
@@ -189,7 +190,7 @@ class LocalFit(Parameters, TableFit):
         sums = np.array(form.sums(values)).reshape(-1, form.count)
         if self.free_parameters < form.count - len(sums) - form.scales or self._irregularity:
             return None
-        likelihood = Likelihood(form, self.table)
+        likelihood = likelihood_of(form, self.table)
         with np.errstate(all="ignore"):
             information = likelihood.information(likelihood.point(self._logs)) * float(self.cases)
         # What is flat, and changes none of those sums, rescales the map.
@@ -242,9 +243,11 @@ def _search(
     likelihood: Likelihood, starts: int, rng: np.random.Generator, tolerance: float
 ) -> list[ascent.LocalMaximum]:
     """Return where each start ends, highest first; the first is given every chance to converge."""
-    ends = [
-        ascent.climb(likelihood, likelihood.start(rng), _STEPS, tolerance) for _ in range(starts)
-    ]
+    ends: list[ascent.LocalMaximum] = []
+    for number in range(starts):
+        progress.report(f"start {number + 1} of {starts:,}")
+        known = [end.value for end in ends if end.converged]
+        ends.append(ascent.climb(likelihood, likelihood.start(rng), _STEPS, tolerance, known))
     ends.sort(key=lambda end: -end.value)
     if not ends[0].converged:
         ends[0] = ascent.newton(likelihood, ends[0].point, _LAST_STEPS, tolerance)
@@ -256,9 +259,9 @@ def fit_hidden(form: Form, table: Table, starts: int, seed: int | None) -> Local
     model, cases = form.model, table.total
     if cases > 10**12:  # Rounding in the log-likelihood would then show in G².
         raise TooLargeError("too large: a fit with hidden variables takes at most 10^12 cases")
-    limits.require("work", form.count**3, "the operations for one Newton step")
+    limits.require("work", form.count**3 // 16, "the operations for one Newton step")
     limits.require("entries", starts * form.count, "the parameters of all the starts")
-    likelihood = Likelihood(form, table)
+    likelihood = likelihood_of(form, table)
     rng = random_generator(seed, model, table.cells, table.counts)
     tolerance = min(max(_LEFT / cases, 1e-15), 1e-10)
     with np.errstate(all="ignore"):

@@ -5,6 +5,8 @@ maximum on the boundary is an ordinary one, and a zero that ought to grow is a s
 Hessian shows. Any other parameter is the exponential of its coordinate.
 """
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 
 from algkron import limits
@@ -26,29 +28,35 @@ def log_probabilities(form: Form, logs: np.ndarray, states: np.ndarray) -> np.nd
     return np.concatenate(found)
 
 
-class Likelihood:
+class Likelihood(ABC):
     """The mean over the cases of the logarithm of their probability."""
 
     def __init__(self, form: Form, table: Table) -> None:
         self.count, self.has_em = form.count, form.has_em
-        terms = len(table.cells) * form.model.footprint * 3 // 2
-        limits.require("entries", terms, "the terms of the likelihood")
-        ring = Recorder(self.count)
-        point, groups, used = ring.point.copy(), np.full(self.count, -1), 0
+        groups, used = np.full(self.count, -1), 0
         for block in form.simplices():
-            point[block, 0] = ring.mul(block, ring.power(ring.sum(block), -1)[None])
             groups[block] = used + np.arange(block.shape[1])
             used += block.shape[1]
-        self._normalised, self._squared = point[:, 0], groups >= 0
-        self._groups = groups[self._squared]
-        nodes = form.evaluate(ring, point, table.cells.astype(np.int64))
-        limits.require("work", ring.edges.spent * self.count, "the operations for one Hessian")
-        self._outputs = np.broadcast_to(nodes, len(table.cells)).astype(np.int64)
+        self._squared, self._groups = groups >= 0, groups[groups >= 0]
         self._shares = (table.counts / table.total).astype(float)
-        self._circuit = circuit = Circuit(ring)
-        # The largest power of each parameter sets the size of a step in its logarithm.
-        self._powers, direct = np.ones(self.count), circuit.sources < self.count
-        np.maximum.at(self._powers, circuit.sources[direct], abs(circuit.weights[direct]))
+        self._powers = np.ones(self.count)
+        """The largest power of each parameter sets the size of a step in its logarithm."""
+
+    @abstractmethod
+    def _mean(self, logs: np.ndarray) -> float:
+        """Evaluate at the parameters' logarithms, to which the next three methods then refer."""
+
+    @abstractmethod
+    def _first(self) -> np.ndarray:
+        """Return the gradient in the logarithms."""
+
+    @abstractmethod
+    def _second(self) -> np.ndarray:
+        """Return the Hessian in the logarithms, after `_first`."""
+
+    @abstractmethod
+    def _expected(self) -> np.ndarray:
+        """The E step: how often a case uses each entry of a simplex, given the data."""
 
     def _totals(self, values: np.ndarray) -> np.ndarray:
         """Sum over each simplex, given a value for each of their entries."""
@@ -77,18 +85,19 @@ class Likelihood:
     def value(self, point: np.ndarray) -> float:
         """Evaluate at a point, to which the methods below then refer."""
         self._point = point
-        return float(self._circuit.run(self.logs(point))[self._outputs] @ self._shares)
+        return self._mean(self.logs(point))
 
     def gradient(self) -> np.ndarray:
         """Return the gradient."""
         roots = np.copysign(np.maximum(abs(self._point), _TINY), self._point)
         self._slopes = np.where(self._squared, 2 / roots, 1.0)
-        return self._slopes * self._circuit.gradient(self._outputs, self._shares)
+        self._by_logs = self._first()
+        return np.asarray(self._slopes * self._by_logs)
 
     def hessian(self) -> np.ndarray:
         """Return the Hessian, after `gradient`."""
-        slopes, first = self._slopes, self._circuit.adjoints[: self.count]
-        second = self._circuit.hessian() * slopes * slopes[:, None]
+        slopes, first = self._slopes, self._by_logs
+        second = self._second() * slopes * slopes[:, None]
         # Row i is the change along parameter i, which is accurate in the column of a rarer one.
         second = np.where(abs(slopes) >= abs(slopes)[:, None], second, second.T)
         return (second + second.T) / 2 - np.diag(self._squared * first * slopes**2 / 2)
@@ -100,13 +109,14 @@ class Likelihood:
         """
         self.value(point)
         self.gradient()
-        hessian = self._circuit.hessian()
+        hessian = self._second()
         return np.asarray(-np.nan_to_num(hessian + hessian.T) / 2)
 
-    def _expected(self) -> np.ndarray:
-        """The E step: how often a case uses each entry of a simplex, given the data."""
-        counts = self._circuit.adjoints[self._normalised[self._squared]]
-        return np.maximum(counts, 0)
+    def along_scales(self) -> np.ndarray:
+        """Return the projection onto the directions that only rescale a simplex's roots."""
+        groups, roots = np.full(self.count, -1), self._point * self._squared
+        groups[self._squared] = self._groups
+        return np.asarray((groups[:, None] == groups) * np.outer(roots, roots))
 
     def em_step(self) -> np.ndarray:
         """Return the next point of EM, after `gradient`. A column that no case uses is uniform."""
@@ -117,3 +127,35 @@ class Likelihood:
         scales = 1 / self._powers**2
         scales[self._squared] = 1 / (4 * np.maximum(self._totals(self._expected()), 0.01))
         return scales
+
+
+class Recorded(Likelihood):
+    """The likelihood of any form, as a circuit."""
+
+    def __init__(self, form: Form, table: Table) -> None:
+        super().__init__(form, table)
+        terms = len(table.cells) * form.model.footprint * 3 // 2
+        limits.require("entries", terms, "the terms of the likelihood")
+        ring = Recorder(self.count)
+        point = ring.point.copy()
+        for block in form.simplices():
+            point[block, 0] = ring.mul(block, ring.power(ring.sum(block), -1)[None])
+        self._normalised = point[:, 0]
+        nodes = form.evaluate(ring, point, table.cells.astype(np.int64))
+        limits.require("work", ring.edges.spent * self.count, "the operations for one Hessian")
+        self._outputs = np.broadcast_to(nodes, len(table.cells)).astype(np.int64)
+        self._circuit = circuit = Circuit(ring)
+        direct = circuit.sources < self.count
+        np.maximum.at(self._powers, circuit.sources[direct], abs(circuit.weights[direct]))
+
+    def _mean(self, logs: np.ndarray) -> float:
+        return float(self._circuit.run(logs)[self._outputs] @ self._shares)
+
+    def _first(self) -> np.ndarray:
+        return self._circuit.gradient(self._outputs, self._shares)
+
+    def _second(self) -> np.ndarray:
+        return self._circuit.hessian()
+
+    def _expected(self) -> np.ndarray:
+        return np.maximum(self._circuit.adjoints[self._normalised[self._squared]], 0)
