@@ -3,6 +3,7 @@
 Run as a program with a kernel's name, this is the process that `base.kernels` starts.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -48,7 +49,9 @@ def _draws() -> None:
     ak.exact_test(
         ak.independence([8, 8]), np.kron(_TABLE, [[1, 2], [2, 1]]), method="sample", steps=9
     )
-    ak.exact_test(ak.interaction([4, 4, 2], 2), 9 * np.dstack([_TABLE, _TABLE.T]), method="chain")
+    ak.exact_test(
+        ak.interaction([2, 2, 2], 2), 9 * np.dstack([_TABLE, _TABLE.T])[:2, :2], method="chain"
+    )
 
 
 def _fits() -> None:
@@ -57,8 +60,8 @@ def _fits() -> None:
 
 
 def _polyhedra() -> None:
-    ak.facets(ak.interaction([2, 3, 3], 2))
-    ak.newton_polytope(ak.mixture(ak.independence([3, 3]), 2))
+    ak.tropical_variety(ak.mixture(ak.independence([3, 3]), 2))
+    ak.newton_polytope(ak.mixture(ak.log_linear([[0, 1, 3, 4, 7]]), 2)).facet_count
 
 
 JOBS: dict[str, Callable[[], object]] = {
@@ -85,7 +88,11 @@ def compile_here(name: str, is_wanted: Callable[[], bool] = lambda: True) -> Non
     while not (place / name).exists():
         with suppress(filelock.Timeout), filelock.FileLock(place / f"{name}.lock", timeout=0.2):
             if not (place / name).exists():
-                JOBS[name]()
+                gc.disable()  # Collecting would take a fifteenth of the time, and free little.
+                try:
+                    JOBS[name]()
+                finally:
+                    gc.enable()
                 (place / name).touch()
         if not is_wanted():
             return

@@ -15,7 +15,7 @@ from algkron.sweeps import processes
 
 CALLER = """
 from algkron.base.compiling import compiled
-from algkron.callee import constant
+from algkron.kernel.callee import constant
 
 @compiled
 def caller():
@@ -35,16 +35,19 @@ def python(script, **options):
 def test_the_compile_cache_follows_the_source_and_survives_damage(tmp_path):
     package = tmp_path / "algkron"
     shutil.copytree(Path(algkron.__file__).parent, package, ignore=shutil.ignore_patterns("__py*"))
-    (package / "caller.py").write_text(CALLER)
-    script = "from algkron.caller import caller; print(caller(), len(caller.stats.cache_hits))"
+    (package / "kernel").mkdir()
+    (package / "kernel" / "caller.py").write_text(CALLER)
+    script = (
+        "from algkron.kernel.caller import caller as f; print(f(), len(f.outer.stats.cache_hits))"
+    )
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONPATH": ""}
 
     def call():
         return python(script, cwd=tmp_path, env=environment)
 
-    (package / "callee.py").write_text(CALLEE.format(1))
+    (package / "kernel" / "callee.py").write_text(CALLEE.format(1))
     assert [call(), call()] == ["1 0", "1 1"]
-    (package / "callee.py").write_text(CALLEE.format(22))
+    (package / "kernel" / "callee.py").write_text(CALLEE.format(22))
     assert call() == "22 0"
     stored = list((tmp_path / "cache").rglob("*.nbc"))
     for path in stored:

@@ -6,12 +6,13 @@ import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba import types
-from numba.core import caching, event, serialize
+from numba.core import caching, codegen, compiler, event, registry, serialize
 from numba.extending import intrinsic
 
 from algkron import progress
@@ -107,13 +108,57 @@ class _Cache(caching.FunctionCache):
             super().save_overload(signature, compiled_code)
 
 
+class _Unfinished(codegen.JITCodeLibrary):
+    """Code that is only linked into its callers, so that they alone are optimised and assembled."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _InnerCompiler(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        context = self.state.targetctx
+        self.state.library = library = _Unfinished(context.codegen(), function.__name__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        key = partial(function)  # Callers look it up by its entry point, which it lacks.
+        context.insert_user_function(key, result.fndesc, [library])
+        return result._replace(entry_point=key)
+
+
+class _Inner(registry.CPUDispatcher):
+    """A function as compiled code calls it. numba would compile it anew for each constant."""
+
+    def add_overload(self, result: Any) -> None:
+        self.overloads[tuple(result.signature.args)] = result
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+
+class _Function:
+    """A function that Python and compiled code can call. Only Python needs a wrapper around it."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, object]) -> None:
+        options |= {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+        self.outer = numba.njit(**options)(function)
+        if (place := folder()) is not None:
+            with suppress(RuntimeError):
+                self.outer._cache = _Cache(function, place)
+        inner = options | {"nopython": True, "no_cpython_wrapper": True}
+        self.inner = _Inner(function, locals={}, targetoptions=inner, pipeline_class=_InnerCompiler)
+        self._numba_type_ = types.Dispatcher(self.inner)
+
+    def __call__(self, *arguments: object) -> object:
+        return self.outer(*arguments)
+
+
 def compiled(function: Callable[..., Any], **options: bool) -> Any:
     """Compile on first use, with a cache if any place for one is writable."""
-    dispatcher = numba.njit(error_model="numpy", nogil=True, **options)(function)
-    if (place := folder()) is not None:
-        with suppress(RuntimeError):
-            dispatcher._cache = _Cache(function, place)
-    return dispatcher
+    return _Function(function, dict(options))
 
 
 def lean(function: Callable[..., Any]) -> Any:

@@ -14,7 +14,7 @@ from algkron.ideals import GroebnerBasis, Ideal
 from algkron.ideals.ideal import reduced_basis
 from algkron.observations.discrete import flat_counts, observe
 from algkron.tables.aliases import TableLike
-from algkron.toric import elementary, graver, markov, sides, structure, trees
+from algkron.toric import elementary, graver, markov, sides, sorting, structure, trees
 from algkron.toric.binomials import BinomialGenerators
 from algkron.toric.engine import Engine
 from algkron.toric.fourti2 import read
@@ -36,6 +36,9 @@ def minimal_moves(problem: Problem, engine: Engine, fibres: Fibres | None = None
         return cut.apply(moves, problem.basis) if cut else moves
     if cut is None and isinstance(model := problem.model, GroupBasedTree):
         return Moves.of_cells(problem.width, trees.minimal(*model.edge_labels(), engine))
+    rows = problem.rows if cut is None and problem.width <= limits.get("columns") else None
+    if rows is not None and (cells := sorting.minimal(rows)):
+        return Moves.of_cells(problem.width, cells)
     return markov.minimal(problem.basis, problem.hints, cut, engine).ordered()
 
 

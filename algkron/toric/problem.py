@@ -11,7 +11,7 @@ from algkron.base.aliases import Matrix
 from algkron.base.files import PathLike
 from algkron.errors import InputError, brief
 from algkron.exact import inputs, lattices
-from algkron.exact.sparse import primitive
+from algkron.exact.sparse import largest, primitive
 from algkron.models.advice import advice
 from algkron.models.base import Model
 from algkron.models.hierarchical import HIERARCHICAL, Hierarchical
@@ -56,7 +56,9 @@ class Problem:
         """The name of each column's coordinate."""
         return self.model.coordinate_names() if self.model else Product((self.width,)).names()
 
-    def _rows(self) -> np.ndarray | None:
+    @property
+    def rows(self) -> np.ndarray | None:
+        """The matrix, unless a lattice was given."""
         return self.model.matrix if self.model else self.matrix
 
     @cached_property
@@ -64,7 +66,7 @@ class Problem:
         """A hierarchical model with the same lattice, if one is known."""
         if self.model and (table := self.model.fact(HIERARCHICAL)):
             return table
-        rows = self._rows()
+        rows = self.rows
         return None if rows is None else recognise(rows)
 
     @cached_property
@@ -73,13 +75,13 @@ class Problem:
         limits.require("columns", self.width, "the number of columns in a lattice computation")
         if self.lattice is not None:
             return lattices.reduced(lattices.span(self.lattice))
-        rows: Any = self._rows()
+        rows: Any = self.rows
         return lattices.kernel(rows)
 
     @cached_property
     def hints(self) -> np.ndarray:
         """Some nonnegative vectors that are orthogonal to the lattice."""
-        rows = self._rows() if self.table is None else self.table.margin_matrix()
+        rows = self.rows if self.table is None else self.table.margin_matrix()
         if rows is None:
             return np.zeros((0, self.width), dtype=np.int64)
         return lattices.narrowed(abs(rows[(rows >= 0).all(axis=1) | (rows <= 0).all(axis=1)]))
@@ -129,6 +131,9 @@ def interpret(x: Any, lattice: Any) -> Problem:
         return Problem(lattice=integer_rows(lattice, "the lattice"))
     if isinstance(x, Problem):
         return x
+    if type(x) is np.ndarray and x.dtype.kind == "i" and x.ndim == 2 and 0 < largest(x) < 2**31:
+        divisors = np.maximum(abs(np.gcd.reduce(x.astype(np.int64), axis=1, keepdims=True)), 1)
+        return Problem(matrix=x // divisors)
     if not isinstance(x, Model | str):
         try:
             rows = inputs.matrix(x)

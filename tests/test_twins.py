@@ -1,0 +1,102 @@
+"""Some fast paths, each against a slow one that shares nothing with it."""
+
+import random
+
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import algkron as ak
+from algkron.certificates.rules.substitution import Substitution
+from algkron.exact import fields, integers
+from algkron.exact.echelon import Echelon
+from algkron.families import dbn
+from algkron.ideals.generators import expression
+from algkron.implicit.functionals import has_functionals
+from algkron.inference.fits import loglinear
+from algkron.models.base import Model
+from algkron.models.cone import gradings
+
+seeds = st.integers(0, 10**6)
+
+
+@settings(max_examples=20)
+@given(st.lists(st.integers(1, 4), min_size=3, max_size=5), st.booleans(), seeds)
+def test_the_closed_form_of_a_deep_belief_network(widths, cone, seed):
+    model, field = dbn.dbn(widths), fields.WordField(10007)
+    point = np.random.default_rng(seed).integers(1, 10007, (model.parameter_count, 1)) ** 2 % 10007
+    arguments = field, point, model.states.array(), cone
+    assert (model._in_closed_form(*arguments) == Model.derivatives(model, *arguments)).all()
+
+
+def test_a_wide_network_has_a_certificate():
+    found = ak.dimension(ak.dbn([12] * 4))
+    assert (found.value, ak.verify(found.certificate).value) == (480, 480)
+
+
+@given(st.sampled_from([(2, 2), (2, 5), (3, 3), (7, 2)]), st.integers(0, 6), seeds)
+def test_ranks_by_zech_logarithms(size, inner, seed):
+    field, rng = fields.ExtensionField(*size), random.Random(seed)
+    left, right = (field.random(rng, 6 * (inner + 1)).reshape(6, -1) for _ in range(2))
+    matrix = left @ right.T
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fields, "_TABLED", 0)
+        assert field._rank_by_logarithms(matrix) == field.rank(matrix)
+
+
+monomials = st.dictionaries(st.integers(0, 11), st.integers(1, 3), max_size=3).map(
+    lambda own: tuple(sorted(own.items()))
+)
+
+
+@given(st.dictionaries(monomials, st.integers(-3, 3), max_size=5), st.integers(1, 3))
+def test_expressions_are_those_that_sympy_would_build(terms, denominator):
+    x = sympy.symbols("x:12")
+    products = (c * sympy.prod(x[j] ** e for j, e in m) for m, c in terms.items())
+    wanted = sympy.expand(sum(products, sympy.S.Zero) / denominator)
+    assert expression([(c, m) for m, c in terms.items()], list(map(str, x)), denominator) == wanted
+
+
+def test_packed_forms_vanish_only_if_each_does():
+    model = ak.log_linear([[0, 1, 2]])
+    substitution = Substitution(model, gradings(model))
+    forms = [{(0, 2): k, (1, 1): -k} for k in range(1, 10)]
+    assert substitution.all_vanish(forms)
+    for bits in range(80):  # The last two would cancel, if the base were 2 ** bits.
+        assert not substitution.all_vanish([*forms, {(0, 2): 2**bits}, {(0, 2): -1}])
+
+
+@given(seeds)
+def test_functionals_are_not_found_if_the_prime_lowered_the_rank(seed):
+    prime, draws = 10007, np.random.default_rng(seed)
+    rows = draws.integers(-9, 9, (3, 6))
+    rows = np.vstack(
+        [rows, rows[0] + rows[1] + prime * draws.integers(2) * draws.integers(2, size=6)]
+    )
+    space = Echelon(6, prime)
+    independent = space.extend(rows % prime)
+    found = has_functionals(rows, independent, space, space.free_columns(), random.Random(seed))
+    assert found == (integers.rank(rows) == space.rank)
+
+
+@pytest.mark.parametrize("mean", [1.5, 30])
+def test_a_sparse_fit_is_the_dense_one(monkeypatch, mean):
+    counts = np.random.default_rng(0).poisson(mean * np.linspace(0.2, 3, 22)[:, None], (22, 22))
+    sparse = loglinear._on_sparse_columns(ak.facial_set(ak.quasi_symmetry(22), counts))[0]
+    monkeypatch.setattr(loglinear, "_DIRECT", 10**12)
+    dense = ak.mle(ak.quasi_symmetry(22), counts)
+    assert sparse(dense.model.states.array()) == pytest.approx(dense.probabilities, rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("text", "top", "degrees"),
+    [
+        ("factor_analysis(7, 2)", 5, {3: 35, 5: 21}),
+        ("grassmannian(3, 8)", None, {2: 420}),
+        pytest.param("hmm(5)", 3, {1: 2, 2: 181, 3: 74}, marks=pytest.mark.slow),
+    ],
+)
+def test_known_generators(text, top, degrees):
+    assert ak.implicitize(text, top).degrees == degrees
