@@ -61,7 +61,7 @@ def _fits() -> None:
 
 def _polyhedra() -> None:
     ak.tropical_variety(ak.mixture(ak.independence([3, 3]), 2))
-    ak.newton_polytope(ak.mixture(ak.log_linear([[0, 1, 3, 4, 7]]), 2)).facet_count
+    repr(ak.newton_polytope(ak.mixture(ak.log_linear([[0, 1, 3, 4, 7]]), 2)).facet_count)
 
 
 JOBS: dict[str, Callable[[], object]] = {

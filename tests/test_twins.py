@@ -33,7 +33,7 @@ def test_the_closed_form_of_a_deep_belief_network(widths, cone, seed):
 
 def test_a_wide_network_has_a_certificate():
     found = ak.dimension(ak.dbn([12] * 4))
-    assert (found.value, ak.verify(found.certificate).value) == (480, 480)
+    assert (found.value, ak.verify(found.certificate).value["lower"]) == (480, 480)
 
 
 @given(st.sampled_from([(2, 2), (2, 5), (3, 3), (7, 2)]), st.integers(0, 6), seeds)

@@ -227,7 +227,7 @@ def test_latent_classes_by_matrices_agree_with_the_circuit():
     point = quick.start(rng) * rng.choice([1, 2, 1e-9], quick.count)
     assert quick.value(point) == pytest.approx(plain.value(point))
     for name in ("gradient", "hessian", "em_step", "scales"):
-        assert getattr(quick, name)() == pytest.approx(getattr(plain, name)(), abs=1e-5)
+        assert getattr(quick, name)() == pytest.approx(getattr(plain, name)(), 1e-9, 1e-5)
 
 
 def test_many_items_separate_two_classes():
