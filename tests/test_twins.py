@@ -47,7 +47,7 @@ def test_ranks_by_zech_logarithms(size, inner, seed):
 
 
 monomials = st.dictionaries(st.integers(0, 11), st.integers(1, 3), max_size=3).map(
-    lambda own: tuple(sorted(own.items()))
+    lambda own: tuple((j, own.get(j, 0)) for j in range(12))
 )
 
 

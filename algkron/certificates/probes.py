@@ -39,7 +39,7 @@ from algkron.models.kronecker import KRONECKER, Kronecker
 from algkron.models.network import NETWORK, SHEARS, Network
 from algkron.models.paths import COMMON_FACTORS, PATHS, PathDiagram
 from algkron.models.stochastic import STOCHASTIC, Stochastic
-from algkron.models.toric import COVER, TORIC, TORUS, Cover, LogLinear, Toric
+from algkron.models.toric import COVER, TORIC, TORUS, TREE, Cover, LogLinear, Toric
 from algkron.models.variables import components
 from algkron.models.written import EXPLICIT, Written
 
@@ -379,6 +379,15 @@ def _quadratic(probe: Probe, model: Model, _: bool) -> bool:
     return field.rank(multiples.reshape(-1, len(triples))) == cubics
 
 
+def _tree(probe: Probe, model: Model, ends: np.ndarray) -> bool:
+    probe.afford(model)
+    if (toric := model.fact(TORIC)) is None:
+        return False
+    rows, entries = toric.terms(model.states.array())
+    are_apart = sum(len(np.unique(own)) for own in rows) == len(np.unique(rows))
+    return are_apart and bool((entries == 1).all()) and len(np.unique(ends)) == len(rows) + 1
+
+
 def _listing(probe: Probe, model: Model, explicit: ExplicitMap) -> bool:
     return explicit.text == repr(model) and probe.agrees(model, Written(explicit))
 
@@ -410,4 +419,5 @@ TESTS: dict[Fact[Any], Callable[[Probe, Model, Any], bool]] = {
     SYMMETRIES: _symmetries,
     TORIC: _toric,
     TORUS: _torus,
+    TREE: _tree,
 }

@@ -31,7 +31,7 @@ from algkron.models.facts import CONE, COUNT, stating
 from algkron.models.registry import constructor
 from algkron.models.states import FOURIER, Product, States, ZeroSums
 from algkron.models.stochastic import STOCHASTIC, Stochastic
-from algkron.models.toric import Toric
+from algkron.models.toric import TREE, Toric
 from algkron.models.variables import Variables, collection, read_graph
 from algkron.programs.tokens import name_list
 
@@ -257,13 +257,10 @@ class _Patterns(_Network):
         return f"{super()._text()[:-1]}, coordinates='probability')"
 
 
-class GroupBasedTree(_Network, Toric):
-    """A tree in Fourier coordinates, which is toric."""
-
-    def edge_labels(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return a row for each edge of its class in every state, and a row of its two ends."""
-        tree = self._trees[0]
-        return self._rows(tree, self.states.array()) % self._width, np.array(tree)[:, 1:]
+class _Tree(_Network, Toric):
+    @stating(TREE)
+    def _ends(self) -> np.ndarray:
+        return np.array(self._trees[0])[:, 1:]
 
     @property
     def rank(self) -> int:
@@ -384,9 +381,7 @@ def group_based(
     hybrid = _read_reticulations(pairs, nodes)
     count = len(hybrid) // 2
     limits.require("entries", 8 * len(tree + hybrid) << count, "eight times the edges of all trees")
-    kind = (
-        _Patterns if coordinates.lower() == "probability" else _Network if count else GroupBasedTree
-    )
+    kind = _Patterns if coordinates.lower() == "probability" else _Network if count else _Tree
     result = kind(model.upper(), nodes, (*tree, *hybrid), count)
     for _, child in hybrid:
         if len(result._incident[child]) < 3:

@@ -103,7 +103,7 @@ def expression(terms: Terms, names: Sequence[str], denominator: int = 1) -> Expr
     canonical, products = cmp_to_key(sympy.Basic.compare), []
     for c, monomial in terms:
         factors = sorted(
-            (symbols[j] if e == 1 else symbols[j] ** e for j, e in monomial), key=canonical
+            (symbols[j] if e == 1 else symbols[j] ** e for j, e in monomial if e), key=canonical
         )
         lead = [] if c == denominator else [sympy.Rational(c, denominator)]
         products += [sympy.Mul(*lead, *factors, evaluate=False)] if c else []

@@ -248,3 +248,8 @@ class LogLinear(Toric):
     def _text(self) -> str:
         weights = f", weights={list(map(inputs.literal, self._weights))}" if self._weights else ""
         return f"log_linear({self._matrix.tolist()}{weights})"
+
+
+TREE: Fact[np.ndarray | None] = Fact(
+    "TREE", "each monomial has one parameter of each of these edges, in the order of `terms`", None
+)

@@ -9,9 +9,9 @@ from algkron import limits, progress
 from algkron.base.aliases import Matrix, Rows, Vector
 from algkron.errors import InputError
 from algkron.exact import inputs, lattices
-from algkron.families.group_based import GroupBasedTree
 from algkron.ideals import GroebnerBasis, Ideal
 from algkron.ideals.ideal import reduced_basis
+from algkron.models.toric import TREE
 from algkron.observations.discrete import flat_counts, observe
 from algkron.tables.aliases import TableLike
 from algkron.toric import elementary, graver, markov, sides, sorting, structure, trees
@@ -34,8 +34,10 @@ def minimal_moves(problem: Problem, engine: Engine, fibres: Fibres | None = None
     if problem.table is not None and (cut is None or problem.table.is_decomposable):
         moves = Moves.of_cells(problem.width, structure.minimal(problem.table, engine))
         return cut.apply(moves, problem.basis) if cut else moves
-    if cut is None and isinstance(model := problem.model, GroupBasedTree):
-        return Moves.of_cells(problem.width, trees.minimal(*model.edge_labels(), engine))
+    if cut is None and (model := problem.model) and (ends := model.fact(TREE)) is not None:
+        labels = model.terms(model.states.array())[0]
+        labels = labels - labels.min(axis=1, keepdims=True)
+        return Moves.of_cells(problem.width, trees.minimal(labels, ends, engine))
     rows = problem.rows if cut is None and problem.width <= limits.get("columns") else None
     if rows is not None and (cells := sorting.minimal(rows)):
         return Moves.of_cells(problem.width, cells)

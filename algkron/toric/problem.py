@@ -131,8 +131,8 @@ def interpret(x: Any, lattice: Any) -> Problem:
         return Problem(lattice=integer_rows(lattice, "the lattice"))
     if isinstance(x, Problem):
         return x
-    if type(x) is np.ndarray and x.dtype.kind == "i" and x.ndim == 2 and 0 < largest(x) < 2**31:
-        divisors = np.maximum(abs(np.gcd.reduce(x.astype(np.int64), axis=1, keepdims=True)), 1)
+    if type(x) is np.ndarray and x.dtype == np.int64 and x.ndim == 2 and 0 < largest(x) < 2**31:
+        divisors = np.maximum(abs(np.gcd.reduce(x, axis=1, keepdims=True)), 1)
         return Problem(matrix=x // divisors)
     if not isinstance(x, Model | str):
         try:

@@ -29,8 +29,8 @@ def minimal(matrix: np.ndarray) -> Cells | None:
         return None
     if size**2 * length > limits.get("entries"):
         return None
-    words = np.repeat(np.tile(np.arange(letters), size), matrix.T.ravel().astype(np.int64))
-    words = words.reshape(size, length)
+    spelled = np.repeat(np.tile(np.arange(letters), size), matrix.T.ravel().astype(np.int64))
+    words = spelled.reshape(size, length)
     keys = _keys(words, letters)
     order = np.argsort(keys)
     if not np.diff(keys[order]).all():

@@ -101,6 +101,7 @@ LIES = [
     ("COMMON_FACTORS", "factor_analysis(4, 2)", 1),
     ("PATHS", "sem(3, [(0, 1), (1, 2)])", ak.sem(3, [(0, 1), (0, 2)]).fact(FACTS["PATHS"])),
     ("STOCHASTIC", "independence([2, 2])", Stochastic([np.arange(2)], None)),
+    ("TREE", "veronese(2, 2)", np.array([[0, 1], [1, 2]])),
     ("EXPLICIT", "program('a*a', 'a')", ak.program("a + a", "a").explicit),
 ]
 
