@@ -278,7 +278,7 @@ TWO_CUBES = f"mixture({CUBE}, 2)"  # It fills its space, of dimension 7.
 
 LARGEST_RANK = Guard(
     "flattening.py",
-    "len(matrix) - len(left) != count * comb(len(states) - 1, wedge)",
+    "field.rank(matrix) != count * comb(len(states) - 1, wedge)",
     "False",
     LARGEST,
 )
@@ -435,7 +435,7 @@ FALSE_PROOFS = {
         Check("equations.py", VANISH), equations(LINE, 0, [[1, 0], [-1, 1]])
     ),
     "an equation of which one homogeneous part vanishes": FalseProof(
-        Guard("substitution.py", "all(map(", "any(map(", VANISH),
+        Guard("substitution.py", "all(map(self._part", "any(map(self._part", VANISH),
         equations(SQUARE, 1, [[1, 0, 3], [-1, 1, 2]], [[1, 0, 3], [-1, 1, 2], [1, 0, 0]]),
     ),
     "an equation whose parts cancel on the slice": FalseProof(
