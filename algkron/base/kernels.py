@@ -45,9 +45,9 @@ def source_digest() -> bytes:
     imported = (name for path in paths for name in _IMPORT.findall(path.read_text("utf-8")))
     paths |= {_PACKAGE / f"{name.replace('.', '/')}.py" for name in imported}
     numba = find_spec("numba")
-    paths.add(Path((numba and numba.origin) or "").with_name("_version.py"))
+    version = Path((numba and numba.origin) or ".", "../_version.py").resolve()
     digest = hashlib.sha256(sys.version.encode())
-    for path in sorted(filter(Path.is_file, paths)):
+    for path in filter(Path.is_file, [version, *sorted(paths)]):
         digest.update(path.name.encode() + b"\0" + path.read_bytes())
     return digest.digest()
 
