@@ -266,7 +266,7 @@ def facial_set(model: ModelLike, table: TableLike) -> FacialSet:
         raise TooLargeError(f"{error}. `algkron.marginal.face_bounds` brackets the face") from None
     if tree is None:
         observed = np.isin(np.arange(cells), model.states.indices(table.cells.astype(np.int64)))
-        split = cones.split(Sparse.of(model.matrix), observed)
+        split = cones.split(model.sparse_columns(model.states.array()), observed)
         extent = listed_extent(model, split.outside == 0)
     else:
         split = _solve(tree, tree.touched(table.cells))

@@ -50,7 +50,7 @@ class Extent(NamedTuple):
 
 def listed_extent(model: Toric, surviving: np.ndarray) -> Extent:
     """Measure a face that is given by a mask on the states."""
-    rows = Sparse.of(model.matrix).dicts(surviving)
+    rows = model.sparse_columns(model.states.array()).dicts(surviving)
     return Extent(int(surviving.sum()), model.rank if surviving.all() else len(eliminate(rows)))
 
 
