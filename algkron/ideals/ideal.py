@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.aliases import Expr, Formula, Integer, Name, Names, Rows, Symbol
 from algkron.base.results import Result
 from algkron.base.typeset import words
@@ -84,6 +84,7 @@ class Ideal(Result):
         return list(self.generators.polynomials)
 
     @property
+    @progress.shown
     def groebner_basis(self) -> GroebnerBasis:
         """The reduced basis in the graded reverse lexicographic order of the `coordinates`."""
         return self._basis_in(orders.grevlex(len(self._names)))
@@ -108,6 +109,7 @@ class Ideal(Result):
         return hilbert.series(self._basis.leads, len(self._names))
 
     @property
+    @progress.shown
     def dimension(self) -> int:
         """The Krull dimension of the quotient: that of the affine variety, or −1 if it is empty."""
         return self._series.dimension
@@ -161,6 +163,7 @@ class Ideal(Result):
         whole = self._over(self._wider or self._names)
         return whole._holds([whole._read(polynomial)[0]])
 
+    @progress.shown
     def reduce(self, polynomial: Formula, order: str | Rows = "grevlex") -> Expr:
         """Return the normal form: the remainder on division by the Gröbner basis.
 
@@ -238,6 +241,7 @@ class Ideal(Result):
             found = found * found * self if bit == "1" else found * found
         return found
 
+    @progress.shown
     def eliminate(self, variables: Names | Name) -> Ideal:
         """Return the polynomials of the ideal in which some variables do not occur.
 
@@ -260,6 +264,7 @@ class Ideal(Result):
         found = groebner.eliminate(self._over((*gone, *rest))._given, len(gone))
         return replace(self._with_basis(found, rest), _wider=self._wider or self._names)
 
+    @progress.shown
     def quotient(self, other: Ideal | Formula | Iterable[Formula]) -> Ideal:
         """Return the ideal quotient: the polynomials that multiply another ideal into this one.
 
@@ -288,6 +293,7 @@ class Ideal(Result):
             found = found.intersect(part)
         return found
 
+    @progress.shown
     def saturate(self, other: Ideal | Formula | Iterable[Formula] | None = None) -> Ideal:
         """Return the polynomials that some power of another ideal multiplies into this one.
 
@@ -305,6 +311,7 @@ class Ideal(Result):
         parts = (operations.saturation(first._given, g) for g in second._given)
         return first._meet(map(first._with_basis, parts))
 
+    @progress.shown
     def intersect(self, other: Ideal, *more: Ideal) -> Ideal:
         """Return the polynomials that are in this ideal and in the others.
 
@@ -328,6 +335,7 @@ class Ideal(Result):
         found = first._with_basis(basis)
         return found.intersect(*more) if more else found
 
+    @progress.shown
     def radical(self) -> Ideal:
         """Return the radical. In positive dimension this may need Singular."""
         if self._prime or self._radical is not None:
@@ -340,6 +348,7 @@ class Ideal(Result):
         return self.radical() <= self
 
     @cached_property
+    @progress.shown
     def is_prime(self) -> bool:
         """Whether it is prime over its own field. To prove that it is not may need Singular."""
         leads = self._basis.leads
@@ -357,6 +366,7 @@ class Ideal(Result):
     def _rank(self) -> tuple[int, int, list[str]]:
         return self.codimension, self.degree, self.generators.texts()
 
+    @progress.shown
     def minimal_primes(self) -> list[Ideal]:
         """Return the minimal primes, largest variety first. This too may need Singular."""
         if self._prime or self._radical is not None:
@@ -364,6 +374,7 @@ class Ideal(Result):
         found = decomposition.minimal_primes(self._given, self._basis)
         return sorted(map(self._as_prime, found), key=Ideal._rank)
 
+    @progress.shown
     def primary_decomposition(self) -> list[Ideal]:
         """Return primary ideals whose intersection is this one. This too may need Singular.
 
@@ -391,6 +402,7 @@ class Ideal(Result):
             )
         return sorted(found, key=lambda part: part.radical()._rank())
 
+    @progress.shown
     def solve(self, digits: Integer = 15) -> Solutions:
         """Return the complex points of an ideal over ℚ that has finitely many.
 

@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base.lazy import Lazy
 from algkron.base.results import Result
 from algkron.base.typeset import counted
@@ -93,6 +93,7 @@ class Fiber(Result, Lazy[tuple[int, ...]]):
         return f"fibre of {counted(self.size, 'table')}"
 
 
+@progress.shown
 def fiber(model: ModelLike, table: TableLike) -> Fiber:
     """Return every table of nonnegative integers that has the same sufficient statistics.
 

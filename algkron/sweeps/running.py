@@ -114,6 +114,7 @@ def _may_improve(row: Row, subject: Subject) -> bool:
     return limited or row["status"] in results.UNFINISHED
 
 
+@progress.shown
 def sweep(
     template: str | Callable[..., Model],
     ranges: Mapping[str, Value],

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from flint import arb
 
-from algkron import limits
+from algkron import limits, progress
 from algkron.base import extras
 from algkron.base.aliases import Cell, Integer
 from algkron.base.results import Result
@@ -104,6 +104,7 @@ class Fit(Result):
     def _refitted_deviance(self, rng: np.random.Generator) -> float:
         """Draw as many cases as the data have, fit the same model, and return G²."""
 
+    @progress.shown
     def bootstrap(self, samples: Integer = 200, seed: Integer | None = None) -> Bootstrap:
         """Test the model by the parametric bootstrap, which needs no χ² law.
 
