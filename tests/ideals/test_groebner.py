@@ -8,6 +8,7 @@ import sys
 from fractions import Fraction
 from itertools import combinations_with_replacement
 from math import prod
+from subprocess import TimeoutExpired
 
 import numpy as np
 import pytest
@@ -76,7 +77,10 @@ def test_two_thousand_against_singular(first):
     for seed in range(first, first + 100):
         own = case(seed)
         for order, name in ORDERS.items():
-            (expected,) = singular(own, "I", name)
+            try:
+                (expected,) = singular(own, "I", name, timeout=10)
+            except TimeoutExpired:  # In lex, Singular's std can take minutes where this does not.
+                (expected,) = singular(own, "groebner(I)", name)
             assert ours(own, order, "compiled") == expected, (seed, order)
             assert comparable(ak.groebner_basis(own.ideal(), order).polynomials) == expected
 
