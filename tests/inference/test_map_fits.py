@@ -374,3 +374,10 @@ def test_a_comparison_heeds_the_bounds():
 def test_a_hybrid_has_one_name():
     with pytest.raises(ak.InputError, match="both 'a' and 'b'"):
         ak.group_based("((a#1,b#1),c,d);", "JC")
+
+
+@pytest.mark.parametrize("trials", [1100, 5000])
+def test_chances_at_the_end_of_the_floats_do_not_bend_the_parameters(trials):
+    successes = np.random.default_rng(0).binomial(trials, 0.3, 200)
+    found = ak.mle(ak.binomial(trials), np.bincount(successes, minlength=trials + 1))
+    assert found.parameters["p"] == pytest.approx(successes.mean() / trials, rel=1e-10)

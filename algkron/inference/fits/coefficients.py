@@ -24,6 +24,11 @@ def _logs(values: np.ndarray) -> np.ndarray:
     return np.array([log(q.numerator) - log(q.denominator) for q in values])
 
 
+def _is_alive(chances: np.ndarray) -> np.ndarray:
+    """Mark the positive chances. A subnormal float has too few digits to give its logarithm."""
+    return np.asarray(chances > (0 if chances.dtype == object else np.finfo(float).tiny))
+
+
 def _own_cells(model: Hierarchical) -> np.ndarray:
     """Return, for each parameter, the cell that has its levels and is otherwise the baseline."""
     limits.require("entries", model.parameter_count * len(model.sizes), "the parameters' cells")
@@ -74,7 +79,7 @@ def on_the_face(model: Toric, chances: np.ndarray, total: int) -> tuple[np.ndarr
     Return the shortest solution on the positive cells, and mark the entries that all solutions
     share.
     """
-    alive = np.flatnonzero(chances > 0)
+    alive = np.flatnonzero(_is_alive(chances))
     matrix = model.matrix[:, alive]
     limits.require("work", matrix.size * len(matrix), "the operations to find the parameters")
     targets = _logs(chances[alive]) + log(total) - model.log_weights[alive]
@@ -88,9 +93,9 @@ def on_the_face(model: Toric, chances: np.ndarray, total: int) -> tuple[np.ndarr
 def own_parameters(model: Toric, chances: np.ndarray) -> np.ndarray:
     """Return parameters at which the map is the fit, or NaN for those that only a limit has."""
     logs, is_shared = on_the_face(model, chances, 1)
-    if chances.all():
+    matrix, is_dead = model.matrix, ~_is_alive(chances)
+    if not is_dead.any():
         return np.exp(logs)
-    matrix, is_dead = model.matrix, chances == 0
     is_zero = ~matrix[:, ~is_dead].any(axis=1) & (matrix >= 0).all(axis=1)
     if matrix[is_zero][:, is_dead].any(axis=0).all():
         return np.where(is_zero, 0, np.exp(logs))
