@@ -28,7 +28,9 @@ from algkron.models.toric import COVER, Cover
 from algkron.models.variables import Face
 
 MAX_LAYERS = 100
-_WIDE, _WIDEST_PAIR, _ROWS = range(9, 22), 25, 2000
+_WIDE = range(9, 22)  # units of the widest inner layer: the closed form pays, and fits in memory
+_WIDEST_PAIR = 25  # units of two inner layers, since a matrix has an entry for each state of both
+_ROWS = 2000  # of the Jacobian at one time
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -17,12 +17,10 @@ from algkron.ideals.rings import Form
 _PAIRS, _ROWS = 2, 768  # fruitless pairs that end a degree, and rows that are eliminated together
 
 
-def _quotient(relations: Sequence[np.ndarray], width: int, prime: int) -> np.ndarray:
-    """Return the matrix that takes a row vector to its class modulo some blocks of rows."""
-    space = Echelon(width, prime)
-    for rows in relations:
-        if len(rows) and space.rank < width:
-            space.extend(rows % prime)
+def _quotient(relations: np.ndarray, prime: int) -> np.ndarray:
+    """Return the matrix that takes a row vector to its class modulo some rows."""
+    space = Echelon(relations.shape[1], prime)
+    space.extend(relations)
     return space.kernel().T
 
 
@@ -88,9 +86,7 @@ def lengths(forms: Sequence[Form], subspace: np.ndarray, prime: int, most: int) 
         row[[x for (x,) in form]] = [c % prime for c in form.values()]
     if not subspace.size:
         return [1]
-    span = _quotient(
-        [matmul(linear, subspace, prime)] if len(linear) else [], subspace.shape[1], prime
-    )
+    span = _quotient(matmul(linear, subspace, prime), prime)
     if not (count := span.shape[1]):
         return [1]
     ring, found = _Ring(matmul(subspace, span, prime), prime), [1, count]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from algkron.base.budget import Budget, Spent
+from algkron.inference.tests.scores import GRID
 
 _HELD = 2 * 10**6  # partial tables at one time
-_GRID = 2.0**34  # Values that round to the same multiple of its inverse are merged.
 
 
 class Scores(NamedTuple):
@@ -55,7 +55,7 @@ def tail(
         owners, column = _fillings(left, amount, budget)
         chances = chances[owners] * _chances(logs, left[owners].T, column)
         pasts, left = pasts[owners] + across @ values[column] * weight, left[owners] - column.T
-        keys = np.column_stack([np.rint(pasts * _GRID), left])
+        keys = np.column_stack([np.rint(pasts * GRID), left])
         order = np.lexsort(keys.T)
         firsts = np.flatnonzero(np.diff(keys[order], axis=0, prepend=-1).any(axis=1))
         chances = np.add.reduceat(chances[order], firsts)

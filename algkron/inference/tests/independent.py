@@ -18,7 +18,8 @@ from algkron.models.junction import JunctionTree
 from algkron.tables.sparse import Table
 
 _BUDGET = 10**9  # steps of the kernel, of a few nanoseconds each
-_FEWEST, _BATCH = 200, 25_000
+_FEWEST = 200
+_BATCH = 25_000  # tables that NumPy draws at a time
 _CHUNK = 3 * 10**7  # steps between two looks at Ctrl-C
 _FEW_CELLS, _FEW_CASES = 20, 10**5  # up to which NumPy draws a two-way table about as fast
 

@@ -17,6 +17,9 @@ KINDS = {"probability": PROBABILITY, "pearson": PEARSON, "deviance": DEVIANCE}
 TIE = 1e-8
 """Statistics this close, relative to the observed one or to 1, count as equal."""
 
+GRID = 2.0**34
+"""Partial scores that round to the same multiple of its inverse are merged."""
+
 _ROUNDING = 1e-13
 
 

@@ -166,7 +166,7 @@ class MapFit(TableFit):
             if name in self._at_it.at_bounds or (name in self._solved and own.ends_near(x))
         )
 
-    @property
+    @cached_property
     def _solved(self) -> dict[str, tuple[float, np.ndarray]]:
         return self._distributions.solved(self._at_it.maximum.point)
 

@@ -22,7 +22,7 @@ _LAST_BARRIER = 1e-12
 _STEPS, _LAST_STEPS = 80, 1000
 _CONVERGED = 1e-13  # the gain in the mean log-likelihood that may be left
 _RESOLVED = 10**12  # cases, beyond which floats do not tell two log-likelihoods apart
-_LEAPS = 12
+_LEAPS = 12  # undamped steps, which converge fast if they do at all
 _POLISHED = 8  # of the starts that tie for the best
 _FAR = 1e3  # the size of a value that may be on its way to infinity
 

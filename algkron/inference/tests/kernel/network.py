@@ -8,12 +8,11 @@ import math
 import numpy as np
 
 from algkron.base.compiling import compiled
-from algkron.inference.tests.scores import DEVIANCE, PEARSON
+from algkron.inference.tests.scores import DEVIANCE, GRID, PEARSON
 
 Array = np.ndarray
 
 EDGE, _ITEM, _NODE = 10, 12, 10  # their costs; that of a node is for each cell
-_GRID = 2.0**34  # Values that round to the same multiple of its inverse are merged.
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -181,7 +180,7 @@ def advance(
             settled += chance * sums[sure] if sure < last else 0.0
             budget -= EDGE + _ITEM * (sure - possible)
             for k in range(possible, sure if chance > 0 else 0):
-                mark = np.int64((pasts[k] + value) * _GRID + 0.5)
+                mark = np.int64((pasts[k] + value) * GRID + 0.5)
                 place = _slot(owners, marks, target, mark)
                 if owners[place] < 0:
                     owners[place], marks[place], reached[place] = target, mark, pasts[k] + value
