@@ -112,6 +112,16 @@ def two_quadrics_of_three():
     return inside(cubic, projective("a", "b", "0", "0"), "ideal", degree=degree)
 
 
+def chords():
+    """Four points of a curve lie on two chords in three ways, but three chords have no defect."""
+    component = projective("1 + w", *(f"a^{k} + w*b^{k}" for k in range(1, 12)))
+    point = [random.Random(k).randrange(PRIME) for k in range(12)]
+    secant = {"by": "minor", "prime": PRIME, "point": point, "states": [[k] for k in range(12)]}
+    return unique(
+        f"mixture({component}, 2)", "next-secant", dimension=COUNT, secant=secant, gauss={}
+    )
+
+
 def toric(model, sizes, algebra, regular):
     names = ("cone_dimension", "symmetry_dimension", "torus_dimension")
     claim = {"toric": sizes[0] == sizes[2], **dict(zip(names, sizes))}
@@ -154,6 +164,7 @@ FALSE = {
     Check("next_secant.py", "the next secant may have a defect"): lambda: unique(
         f"mixture({SQUARE}, 2)", "next-secant", dimension=COUNT, secant=TRIVIAL, gauss={}
     ),
+    Check("next_secant.py", "the Gauss map may have infinite fibres"): chords,
     Check("one_summand.py", "the mixture has several summands"): lambda: unique(
         f"mixture({SQUARE}, 2)", "one-summand"
     ),
@@ -303,9 +314,6 @@ FORM = {
     ),
     Check("kruskal.py", "each factor has three shares"): lambda: unique(
         f"mixture({CUBE}, 2)", "kruskal", shares=[[1, 0]]
-    ),
-    Check("next_secant.py", "the Gauss map may have infinite fibres"): lambda: unique(
-        "mixture(grassmannian(2, 5), 2)", "next-secant", dimension=COUNT, secant=TRIVIAL, gauss={}
     ),
     Check("chains.py", "there must be a nonzero equation for each parameter"): lambda: identified(
         MIXED, chain([0, 1], [A_IS_P0], [2, 3])
